@@ -1,0 +1,1 @@
+"""Midwatch: a self-hosted AI SRE."""

@@ -1,0 +1,44 @@
+"""What a tool is."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel
+
+from midwatch.environments.interface import Environment
+
+Arguments = TypeVar("Arguments", bound=BaseModel)
+
+
+class ToolError(Exception):
+    """The call failed in a way that the model should read and can act on."""
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    call_id: str
+    epoch: int
+    environment: Callable[[], Awaitable[Environment]]
+    """Starts the session's environment when it is first needed."""
+    timezone: str
+    language: Literal["en", "zh"]
+
+
+@dataclass(frozen=True)
+class ToolOutput:
+    text: str
+    """What the model reads. The gate hides secrets in it and caps it."""
+    failed: bool = False
+    display: dict[str, Any] = field(default_factory=dict)
+    """JSON for the console alone."""
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Arguments]):
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Arguments, ToolContext], Awaitable[ToolOutput]]
+    read_only: bool
+    """Only a read-only call is run again after a crash."""

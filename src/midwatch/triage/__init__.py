@@ -1,0 +1,1 @@
+"""Evidence in, ranked suspects out. A library with no server in it."""
