@@ -1,0 +1,1 @@
+"""Accounts, teams, members, keys, and the one place for access rules."""

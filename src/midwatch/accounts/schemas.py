@@ -1,0 +1,190 @@
+"""Requests and replies of the account routes."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from midwatch.shapes import Identifier, Language, Name, Number, Reply, Request, Text, Zone
+
+Role = Literal["owner", "admin", "member"]
+
+
+def normal_email(address: str) -> str:
+    address = address.strip().lower()
+    local, _, domain = address.rpartition("@")
+    if not local or not domain or len(address) > 254 or " " in address or not address.isprintable():
+        raise ValueError("this is not an email address")
+    return address
+
+
+Email = Annotated[str, AfterValidator(normal_email)]
+NewPassword = Annotated[str, StringConstraints(min_length=8, max_length=256)]
+Password = Annotated[str, StringConstraints(max_length=256)]
+
+
+class AuthStatus(Reply):
+    needs_setup: bool
+    """No owner exists yet: the link that the server printed creates one."""
+    signed_in: bool
+
+
+class SetupRequest(Request):
+    token: Identifier
+    account_name: Name
+    name: Name
+    email: Email
+    password: NewPassword
+    language: Language = "en"
+    timezone: Zone = "UTC"
+
+
+class LoginRequest(Request):
+    email: Email
+    password: Password
+    account_name: Text = ""
+    """Needed only when the same email and password belong to several accounts."""
+
+
+class InvitationRequest(Request):
+    token: Identifier
+
+
+class InvitationInfo(Reply):
+    account_name: str
+    email: str
+    name: str
+
+
+class JoinRequest(Request):
+    token: Identifier
+    name: Name
+    password: NewPassword
+    language: Language = "en"
+    timezone: Zone = "UTC"
+
+
+class TeamRef(Reply):
+    team_id: int
+    team_name: str
+
+
+class Me(Reply):
+    person_id: int
+    account_id: int
+    account_name: str
+    account_language: Language
+    name: str
+    email: str
+    role: Role
+    language: Language
+    timezone: str
+    teams: list[TeamRef]
+
+
+class UpdateMeRequest(Request):
+    name: Name | None = None
+    language: Language | None = None
+    timezone: Zone | None = None
+
+
+class ChangePasswordRequest(Request):
+    current_password: Password
+    new_password: NewPassword
+
+
+class UpdateAccountRequest(Request):
+    account_name: Name | None = None
+    language: Language | None = None
+
+
+class MemberInfo(Reply):
+    person_id: int
+    name: str
+    email: str
+    role: Role
+    status: Literal["active", "invited"]
+    """Invited: no password has been set."""
+    team_ids: list[int]
+    created_at: int
+    can_edit: bool
+
+
+class MemberList(Reply):
+    members: list[MemberInfo]
+    total: int
+
+
+class InviteRequest(Request):
+    email: Email
+    role: Role = "member"
+    team_ids: list[Number] = Field([], max_length=100)
+
+
+class Invitation(Reply):
+    person_id: int
+    invite_url: str
+    """Shown once. Whoever opens it sets the member's password."""
+    expires_at: int
+
+
+class MemberRequest(Request):
+    person_id: Number
+
+
+class UpdateMemberRequest(MemberRequest):
+    role: Role
+
+
+class TeamInfo(TeamRef):
+    person_ids: list[int]
+    created_at: int
+    can_edit: bool
+
+
+class TeamList(Reply):
+    teams: list[TeamInfo]
+    total: int
+
+
+class CreateTeamRequest(Request):
+    team_name: Name
+    person_ids: list[Number] = Field([], max_length=1000)
+
+
+class TeamRequest(Request):
+    team_id: Number
+
+
+class UpdateTeamRequest(TeamRequest):
+    team_name: Name | None = None
+    person_ids: list[Number] | None = Field(None, max_length=1000)
+
+
+class KeyInfo(Reply):
+    key_id: str
+    name: str
+    hint: str
+    """The key's last four characters."""
+    person_id: int
+    person_name: str
+    created_at: int
+    last_used_at: int
+
+
+class KeyList(Reply):
+    keys: list[KeyInfo]
+    total: int
+
+
+class CreateKeyRequest(Request):
+    name: Name
+
+
+class NewKey(Reply):
+    key_id: str
+    app_key: str
+    """Shown once."""
+
+
+class KeyRequest(Request):
+    key_id: Identifier

@@ -1,0 +1,1 @@
+"""Language models: their settings, their wire formats, and the pool that a session draws from."""

@@ -1,0 +1,1 @@
+"""Sessions: the inbox, turns, attachments and the live stream."""

@@ -1,0 +1,215 @@
+"""Requests and replies of the session routes."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from midwatch.sessions.wire import Event, FileInfo
+from midwatch.shapes import Identifier, Language, Number, PageRequest, Reply, Request, Text
+
+MAX_MESSAGE_CHARACTERS = 200_000
+MAX_FILES_PER_MESSAGE = 9
+
+EntryKind = Literal["web", "im", "api", "automation"]
+AppName = Literal["ai-sre"]
+MessageText = Annotated[Text, Field(max_length=MAX_MESSAGE_CHARACTERS)]
+
+
+def _web_unless_known(kind: Any) -> Any:
+    return kind if kind in get_args(EntryKind) else "web"
+
+
+class NewSessionFields(Request):
+    entry_kind: Annotated[EntryKind, BeforeValidator(_web_unless_known)] = "web"
+    team_id: Number = 0
+    incognito: bool = False
+    language: Language | None = None
+    """The language of the replies. Omitted is the account's."""
+
+
+class CreateSessionRequest(NewSessionFields):
+    app_name: AppName
+
+
+class CreatedSession(Reply):
+    session_id: str
+    app_name: AppName = "ai-sre"
+    entry_kind: EntryKind
+
+
+class SessionRequest(Request):
+    session_id: Identifier
+
+
+class TextPart(Request):
+    type: Literal["text"]
+    text: MessageText
+
+
+class FileReference(Request):
+    object_key: Identifier
+    mime: Text = ""
+    filename: Text = ""
+    size: int = 0
+
+
+class FilePart(Request):
+    type: Literal["file"]
+    file: FileReference
+
+
+MessagePart = Annotated[TextPart | FilePart, Field(discriminator="type")]
+
+
+class MessageRequest(NewSessionFields):
+    session_id: Identifier = ""
+    """Omitted: a new session."""
+    app_name: AppName = "ai-sre"
+    query: MessageText = ""
+    parts: list[MessagePart] = Field([], max_length=1000)
+    client_msg_id: Identifier = ""
+    """A repeat is not queued twice."""
+    environment_kind: Literal["cloud", "byoc", "auto", ""] = ""
+    environment_id: Identifier = ""
+
+
+class Accepted(Reply):
+    session_id: str
+    invocation_id: str
+
+
+class QueuedMessageRequest(SessionRequest):
+    invocation_id: Identifier
+
+
+class EditMessageRequest(QueuedMessageRequest):
+    query: MessageText
+
+
+class CancelResult(Reply):
+    result: Literal["removed", "consumed"]
+
+
+class EditResult(Reply):
+    result: Literal["updated", "consumed", "removed"]
+
+
+class ClearResult(Reply):
+    removed: list[str]
+    """The invocation ids of the caller's own messages that were still waiting."""
+
+
+class PendingPart(Reply):
+    type: Literal["text", "file"]
+    text: str | None = None
+    file: FileInfo | None = None
+
+
+class PendingMessage(Reply):
+    invocation_id: str
+    person_id: int
+    query: str
+    client_msg_id: str
+    parts: list[PendingPart]
+
+
+class TokenUsage(Reply):
+    input_tokens: int
+    cached_tokens: int
+    output_tokens: int
+    reasoning_tokens: int
+
+
+class BoundEnvironment(Reply):
+    kind: Literal["cloud", "byoc"]
+    id: str
+    name: str
+    status: str
+
+
+class SessionInfo(Reply):
+    session_id: str
+    session_name: str
+    app_name: AppName = "ai-sre"
+    person_id: str
+    team_id: int
+    team_name: str
+    parent_session_id: str = ""
+    entry_kind: EntryKind
+    status: Literal["enabled"] = "enabled"
+    access_source: Literal["owner", "team_member", "participant", "share_link"]
+    is_mine: bool
+    can_view: bool
+    can_continue: bool
+    can_manage: bool
+    can_fork: bool
+    share_enabled: bool = False
+    incognito: bool
+    is_running: bool
+    has_unread: bool = False
+    created_at: int
+    updated_at: int
+    archived_at: int = 0
+    pinned_at: int = 0
+    shared_at: int = 0
+    shared_by: int = 0
+    share_version: int = 0
+    standing_tasks: int = 0
+    context_window: int
+    current_context_tokens: int
+    current_turn_started_at: int
+    current_turn_active_ms: int
+    current_turn_wait_ms: int = 0
+    current_turn_tokens: int
+    token_usage: TokenUsage
+    bound_environment: BoundEnvironment | None
+    language: Language
+    model: str
+
+
+class GetSessionRequest(SessionRequest):
+    limit: int = Field(100, ge=1, le=1000)
+    search_after_ctx: Identifier = ""
+
+
+class SessionPage(Reply):
+    session: SessionInfo
+    events: list[Event]
+    """The newest, ascending."""
+    has_more_older: bool
+    search_after_ctx: str
+    """Send it back for the page before this one."""
+    pending_messages: list[PendingMessage]
+    last_event_id: str
+    """Where this snapshot ends. Subscribe from here."""
+
+
+class ListSessionsRequest(PageRequest):
+    app_name: AppName
+    keyword: Annotated[Text, Field(max_length=200)] = ""
+    scope: Literal["all", "personal", "team"] = "all"
+    status: Literal["active", "archived", "all"] = "active"
+    team_ids: list[Number] = Field([], max_length=100)
+    entry_kinds: list[EntryKind] = Field([], max_length=10)
+    orderby: Literal["created_at", "updated_at"] = "updated_at"
+    asc: bool = False
+
+
+class SessionList(Reply):
+    sessions: list[SessionInfo]
+    total: int
+
+
+class SubscribeRequest(SessionRequest):
+    last_event_id: Identifier = ""
+    follow: bool = False
+    """Stay open while the session is idle."""
+
+
+class UploadedAttachment(FileInfo):
+    attachment_id: str
+
+
+class SampleRequest(Request):
+    language: Language | None = None
+    team_id: Number = 0

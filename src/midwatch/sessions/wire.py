@@ -1,0 +1,175 @@
+"""Events and stream frames as the API shows them. They are projections of the log, which has its own schema."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+
+from midwatch.shapes import Reply
+from midwatch.triage.report import Report
+
+
+def _absent(value: object) -> bool:
+    return value is None
+
+
+class FunctionCall(Reply):
+    id: str
+    name: str
+    args: dict[str, Any]
+
+
+class FunctionResponse(Reply):
+    id: str
+    name: str
+    response: dict[str, Any]
+    """`{output}`, or `{error}` for a call that did not succeed."""
+
+
+class Part(BaseModel):
+    """Text, a thought, a call or a result: the other fields are left out."""
+
+    text: str | None = Field(None, exclude_if=_absent)
+    thought: bool | None = Field(None, exclude_if=_absent)
+    function_call: FunctionCall | None = Field(None, exclude_if=_absent)
+    function_response: FunctionResponse | None = Field(None, exclude_if=_absent)
+
+
+class Content(Reply):
+    role: Literal["user", "model"]
+    parts: list[Part]
+
+
+class UsageMetadata(Reply):
+    prompt_token_count: int
+    cached_content_token_count: int
+    candidates_token_count: int
+    thoughts_token_count: int
+    total_token_count: int
+
+
+class FileInfo(Reply):
+    object_key: str
+    filename: str
+    mime: str
+    size: int
+
+
+class UserDetail(Reply):
+    kind: Literal["user_message"] = "user_message"
+    person_id: int
+    person_name: str
+    client_msg_id: str
+    files: list[FileInfo]
+
+
+class ModelDetail(Reply):
+    kind: Literal["model_message"] = "model_message"
+    model: str
+    builtin: bool
+    """Written by built-in analysis, with no model."""
+    cut_off: bool
+    """The model reached its output limit."""
+
+
+class ToolResultDetail(Reply):
+    kind: Literal["tool_result"] = "tool_result"
+    status: Literal["ok", "error", "interrupted", "unknown"]
+    duration_ms: int
+    triage: Report | None
+
+
+class EnvironmentDetail(Reply):
+    """A step of the initialization card: creating, starting, then ready or failed."""
+
+    kind: Literal["environment"] = "environment"
+    phase: Literal["creating", "starting", "ready", "failed"]
+    mode: Literal["init", "resume", "reclaim"]
+    message: str
+    """Why it failed, or why commands can't run in an environment that is otherwise ready."""
+
+
+class RetryDetail(Reply):
+    """A model failed, and the turn goes on with another try or another model."""
+
+    kind: Literal["model_retry"] = "model_retry"
+    model: str
+    next_model: str
+    message: str
+
+
+class LimitDetail(Reply):
+    """The turn was told to sum up."""
+
+    kind: Literal["limit"] = "limit"
+    reason: Literal["steps", "repetition", "time"]
+
+
+class ErrorDetail(Reply):
+    """The event's `error_code` and `error_message` say what went wrong."""
+
+    kind: Literal["error"] = "error"
+
+
+class InterruptedDetail(Reply):
+    kind: Literal["interrupted"] = "interrupted"
+
+
+Detail = Annotated[
+    UserDetail
+    | ModelDetail
+    | ToolResultDetail
+    | EnvironmentDetail
+    | RetryDetail
+    | LimitDetail
+    | ErrorDetail
+    | InterruptedDetail,
+    Field(discriminator="kind"),
+]
+
+
+class Event(Reply):
+    event_id: str
+    session_id: str
+    created_at: int
+    partial: bool = False
+    """A reply that Stop cut short."""
+    turn_complete: bool = False
+    """The last event of its turn."""
+    invocation_id: str
+    author: str
+    content: Content | None = None
+    usage_metadata: UsageMetadata | None = None
+    error_code: str = ""
+    error_message: str = ""
+    status: Literal["normal", "compressed"] = "normal"
+    detail: Detail
+
+
+FrameType = Literal[
+    "user",
+    "assistant",
+    "assistant_token",
+    "assistant_reset",
+    "error",
+    "notice",
+    "turn_complete",
+    "session_turn_settled",
+    "user_message_enqueued",
+    "user_message_edited",
+    "user_message_cancelled",
+    "session.renamed",
+    "session.deleted",
+]
+
+
+class Frame(BaseModel):
+    """One `data:` line of the stream."""
+
+    type: FrameType
+    created_at: int
+    invocation_id: str
+    payload: dict[str, Any]
+    event_id: str | None = Field(None, exclude_if=_absent)
+    """Present if the frame is stored. Resume from the last one."""
+    event: Event | None = Field(None, exclude_if=_absent)
+    """Present if `session/get` lists the frame among its events."""
