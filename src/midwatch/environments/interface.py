@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+WORKSPACE = "/workspace"
+"""Where commands see the workspace."""
+
 
 class EnvironmentFault(Exception):
     """The environment refused or failed. The message names the cause and no path of the server."""
@@ -25,6 +28,7 @@ class CommandOutcome:
     exit_code: int
     timed_out: bool
     output_capped: bool
+    memory_capped: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,23 @@
+"""Remembers across restarts which commands were started."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from midwatch.environments.interface import Command, EnvironmentFault
+
+
+def admit(ledger: Path, command: Command) -> None:
+    """Records the command durably, unless its id is known or its epoch is stale. Blocks."""
+    try:
+        with closing(sqlite3.connect(ledger, timeout=30, isolation_level=None)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            database.execute("CREATE TABLE IF NOT EXISTS calls (id TEXT PRIMARY KEY, epoch INTEGER NOT NULL)")
+            if database.execute("SELECT 1 FROM calls WHERE epoch > ?", [command.epoch]).fetchone():
+                raise EnvironmentFault("The command was not run: a newer turn has taken over this session.")
+            database.execute("INSERT INTO calls VALUES (?, ?)", [command.call_id, command.epoch])
+            database.execute("COMMIT")
+    except sqlite3.IntegrityError:
+        raise EnvironmentFault("The command was not run: a call with this id has already been started.") from None
+    except sqlite3.Error as error:
+        raise EnvironmentFault(f"The command was not run, as it could not be recorded: {error}.") from error

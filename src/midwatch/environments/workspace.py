@@ -1,0 +1,179 @@
+"""File operations that stay inside one folder, whatever a command does to it meanwhile.
+
+The kernel is never handed more than one name, nor allowed to follow a link: each step opens a name
+relative to a folder that is already open, and links are resolved here.
+"""
+
+import errno
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from midwatch.environments.interface import WORKSPACE, EnvironmentFault, FileEntry
+from midwatch.environments.ownership import give_to_commands
+
+MAX_DEPTH = 64
+MAX_LINKS = 40
+MAX_LISTED_FILES = 100_000
+
+_OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+
+
+@dataclass(frozen=True)
+class _Location:
+    folder: int
+    name: str
+    path: PurePosixPath
+    """Relative to the workspace, with links resolved."""
+
+    def status(self) -> os.stat_result:
+        return os.stat(self.name, dir_fd=self.folder, follow_symlinks=False)
+
+
+class Workspace:
+    """Every method blocks."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def create(self) -> bool:
+        try:
+            self.root.mkdir(mode=0o700)
+        except FileExistsError:
+            created = False
+        else:
+            created = True
+        # A command may have locked everyone out with `chmod 0 .`
+        self.root.chmod(0o700)
+        with ExitStack() as opened:
+            give_to_commands(_open_folder(opened, self.root))
+        return created
+
+    def read(self, path: str, max_bytes: int) -> bytes:
+        with self._locate(path) as location, ExitStack() as opened:
+            # O_NONBLOCK, or opening a FIFO would wait for a writer.
+            descriptor = os.open(location.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=location.folder)
+            opened.callback(os.close, descriptor)
+            status = os.fstat(descriptor)
+            _require_regular(path, status)
+            if status.st_size > max_bytes:
+                raise EnvironmentFault(f"{path} is too large: {status.st_size:,} bytes, over {max_bytes:,}.")
+            with open(descriptor, "rb", closefd=False) as file:
+                return file.read(status.st_size)
+
+    def write(self, path: str, content: bytes) -> None:
+        """Replaces the file in one step, so that a full disk or a crash leaves the old content."""
+        with self._locate(path, make_folders=True) as location:
+            mode = 0o644
+            with suppress(FileNotFoundError):
+                status = location.status()
+                _require_regular(path, status)
+                mode = status.st_mode & 0o777 | 0o600
+            draft = f".midwatch-{secrets.token_hex(8)}"
+            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=location.folder)
+            try:
+                with open(descriptor, "wb") as file:
+                    file.write(content)
+                    os.fchmod(descriptor, mode)
+                    give_to_commands(descriptor)
+                os.replace(draft, location.name, src_dir_fd=location.folder, dst_dir_fd=location.folder)
+            except OSError:
+                os.unlink(draft, dir_fd=location.folder)
+                raise
+
+    def list(self, path: str) -> list[FileEntry]:
+        with self._locate(path) as location, ExitStack() as opened:
+            status = location.status()
+            if not stat.S_ISDIR(status.st_mode):
+                _require_regular(path, status)
+                return [FileEntry(str(location.path), status.st_size)]
+            entries: list[FileEntry] = []
+            _collect(_open_folder(opened, location.name, location.folder), location.path, entries)
+            return sorted(entries, key=lambda entry: entry.path)
+
+    @contextmanager
+    def _locate(self, path: str, *, make_folders: bool = False) -> Iterator[_Location]:
+        """Also words the errors of the caller's block, which would otherwise name paths of the server."""
+        try:
+            with ExitStack() as opened:
+                yield _resolve(opened, _open_folder(opened, self.root), path, make_folders)
+        except OSError as error:
+            raise EnvironmentFault(f"{path}: {error.strerror}.") from error
+        except ValueError as error:
+            raise EnvironmentFault(f"{path!r} is not a valid path.") from error
+
+
+def _resolve(opened: ExitStack, root: int, path: str, make_folders: bool) -> _Location:
+    outside = EnvironmentFault(f"{path} is outside the workspace ({WORKSPACE}).")
+    folders = [root]
+    here = PurePosixPath()
+    pending = list(PurePosixPath(path).parts)
+    links = 0
+    while pending:
+        name = pending.pop(0)
+        if name.startswith("/"):
+            if not pending or f"/{pending.pop(0)}" != WORKSPACE:
+                raise outside
+            folders, here = [root], PurePosixPath()
+        elif name == "..":
+            if len(folders) == 1:
+                raise outside
+            folders.pop()
+            here = here.parent
+        elif (target := _link_target(folders[-1], name)) is not None:
+            links += 1
+            if links > MAX_LINKS:
+                raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+            pending[:0] = PurePosixPath(target).parts
+        elif not pending:
+            return _Location(folders[-1], name, here / name)
+        elif len(folders) > MAX_DEPTH:
+            raise EnvironmentFault(f"{path} is more than {MAX_DEPTH} folders deep.")
+        else:
+            if make_folders:
+                with suppress(FileExistsError):
+                    os.mkdir(name, 0o755, dir_fd=folders[-1])
+            folders.append(_open_folder(opened, name, folders[-1]))
+            if make_folders:
+                give_to_commands(folders[-1])
+            here /= name
+    return _Location(folders[-1], ".", here)
+
+
+def _link_target(folder: int, name: str) -> str | None:
+    try:
+        return os.readlink(name, dir_fd=folder)
+    except OSError:
+        # Not a link. Any other cause comes up again when the name is opened.
+        return None
+
+
+def _open_folder(opened: ExitStack, name: str | Path, parent: int | None = None) -> int:
+    descriptor = os.open(name, _OPEN_FOLDER, dir_fd=parent)
+    opened.callback(os.close, descriptor)
+    return descriptor
+
+
+def _require_regular(path: str, status: os.stat_result) -> None:
+    if stat.S_ISDIR(status.st_mode):
+        raise EnvironmentFault(f"{path} is a folder, not a file.")
+    if not stat.S_ISREG(status.st_mode):
+        raise EnvironmentFault(f"{path} is not a regular file.")
+
+
+def _collect(folder: int, path: PurePosixPath, entries: list[FileEntry]) -> None:
+    with os.scandir(folder) as children:
+        for child in children:
+            # What a command has just removed, swapped or made unreadable is left out.
+            with suppress(FileNotFoundError, NotADirectoryError, PermissionError), ExitStack() as opened:
+                status = child.stat(follow_symlinks=False)
+                if stat.S_ISREG(status.st_mode):
+                    entries.append(FileEntry(str(path / child.name), status.st_size))
+                elif stat.S_ISDIR(status.st_mode) and len(path.parts) < MAX_DEPTH:
+                    _collect(_open_folder(opened, child.name, folder), path / child.name, entries)
+            if len(entries) > MAX_LISTED_FILES:
+                raise EnvironmentFault(f"There are over {MAX_LISTED_FILES:,} files. Name a folder that holds fewer.")
