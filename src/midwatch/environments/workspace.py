@@ -62,7 +62,7 @@ class Workspace:
             _require_regular(path, status)
             if status.st_size > max_bytes:
                 raise EnvironmentFault(f"{path} is too large: {status.st_size:,} bytes, over {max_bytes:,}.")
-            with open(descriptor, "rb", closefd=False) as file:
+            with os.fdopen(descriptor, "rb", closefd=False) as file:
                 return file.read(status.st_size)
 
     def write(self, path: str, content: bytes) -> None:
@@ -76,7 +76,7 @@ class Workspace:
             draft = f".midwatch-{secrets.token_hex(8)}"
             descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=location.folder)
             try:
-                with open(descriptor, "wb") as file:
+                with os.fdopen(descriptor, "wb") as file:
                     file.write(content)
                     os.fchmod(descriptor, mode)
                     give_to_commands(descriptor)

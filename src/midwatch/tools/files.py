@@ -149,11 +149,11 @@ def _replace_once(arguments: EditArguments, content: bytes) -> tuple[bytes, int]
     document = open_document(path, content)
     text = document.text
     # read shows every line end as \n, so that is what the model sends.
-    old, new = (part.replace("\r\n", "\n").replace("\n", document.newline) for part in (arguments.old, arguments.new))
-    if old not in text:
-        old, new = arguments.old, arguments.new
-    start = text.find(old)
-    if start < 0:
+    for newline in (document.newline, "\r\n", "\n"):
+        old, new = (part.replace("\r\n", "\n").replace("\n", newline) for part in (arguments.old, arguments.new))
+        if (start := text.find(old)) >= 0:
+            break
+    else:
         raise ToolError(f"The old text is not in {path}. Copy it exactly, with its spaces and without line numbers.")
     line_end = document.newline[-1]
     line = text.count(line_end, 0, start) + 1
