@@ -32,12 +32,13 @@ _IDENTITY_FILES = {
 }
 
 # Process 1: when it ends, the kernel kills all others. --die-with-parent misses a server that died during
-# set-up, but then nobody reads the pipe and printf fails. `exit` keeps bash from replacing itself with the script.
+# set-up, but then the pipe has no reader and printf fails. `exit` keeps bash from replacing itself with the script.
 _INIT = rf"printf '\0' && bash {_SCRIPT}; exit $?"
 
-# bubblewrap resolves the workspace's path as the user it runs as, and nobody can't pass through a private data
-# folder. So root first mounts the workspace within reach, in a mount namespace that no one else sees.
-_ROOT_MOUNT_POINT = Path("/tmp")
+# bubblewrap resolves the workspace's path as the user it runs as, and the user nobody can't enter a private data
+# folder. So root first mounts the workspace within reach, in a mount namespace that no one else sees, over a
+# folder that every Linux has and that holds no program.
+_ROOT_MOUNT_POINT = Path("/sys")
 _MOUNT_THEN_LEAVE_ROOT = (
     f'mount --no-mtab --bind "$0" {_ROOT_MOUNT_POINT} && '
     f'exec setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups --inh-caps=-all "$@"'

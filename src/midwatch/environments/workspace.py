@@ -112,7 +112,7 @@ def _resolve(opened: ExitStack, root: int, path: str, make_folders: bool) -> _Lo
     folders = [root]
     here = PurePosixPath()
     pending = list(PurePosixPath(path).parts)
-    links = 0
+    links = entered = 0
     while pending:
         name = pending.pop(0)
         if name.startswith("/"):
@@ -131,9 +131,11 @@ def _resolve(opened: ExitStack, root: int, path: str, make_folders: bool) -> _Lo
             pending[:0] = PurePosixPath(target).parts
         elif not pending:
             return _Location(folders[-1], name, here / name)
-        elif len(folders) > MAX_DEPTH:
-            raise EnvironmentFault(f"{path} is more than {MAX_DEPTH} folders deep.")
+        elif entered == MAX_DEPTH:
+            # Each stays open until the operation ends.
+            raise EnvironmentFault(f"{path} leads through more than {MAX_DEPTH} folders.")
         else:
+            entered += 1
             if make_folders:
                 with suppress(FileExistsError):
                     os.mkdir(name, 0o755, dir_fd=folders[-1])

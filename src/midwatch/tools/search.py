@@ -132,7 +132,7 @@ def _matching_files(arguments: SearchArguments, files: list[FileEntry]) -> str:
     glob = arguments.pattern.removeprefix(f"{WORKSPACE}/").removeprefix("./")
     folder = str(PurePosixPath(WORKSPACE, arguments.path)).removeprefix(WORKSPACE).lstrip("/")
     # Models write patterns from the workspace as often as from `path`, so both are taken.
-    start = f"(?:{re2.escape(folder)}/)?" if "/" in glob else "(?:.*/)?"
+    start = f"(?:{re2.escape(folder)}/)?" if "/" in arguments.pattern else "(?:.*/)?"
     pattern = _compile(start + _glob_to_expression(glob), written_as=arguments.pattern)
     matches = [file for file in files if pattern.fullmatch(file.path.encode(errors="replace"))]
     results = _Results()
