@@ -1,0 +1,112 @@
+"""`midwatch triage`: ranks suspects from evidence files, with no model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from midwatch.triage.report import Chart, Report
+
+_BARS = "▁▂▃▄▅▆▇█"
+_SPARKLINE_WIDTH = 40
+
+
+def triage(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Metrics, logs, spans or a call graph: files or folders.")
+    ],
+    baseline: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Files from a healthy period. May be repeated.")
+    ] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When the trouble began. Found from the evidence if left out.")
+    ] = None,
+    alert_service: Annotated[str | None, typer.Option(help="The service that the alert named.")] = None,
+    alert_metric: Annotated[str | None, typer.Option(help="The metric that the alert named.")] = None,
+    timezone: Annotated[
+        str | None, typer.Option(help="The zone of times that have none.", show_default="this machine's")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Rank the services most likely to have caused an incident, with no model."""
+    from midwatch.triage.analysis import analyse
+    from midwatch.triage.report import TriageError
+    from midwatch.triage.request import TriageRequest
+
+    request = TriageRequest(
+        paths=paths,
+        baseline=baseline or [],
+        at=at,
+        alert_service=alert_service,
+        alert_metric=alert_metric,
+        timezone=timezone or _machine_zone(),
+    )
+    try:
+        report = analyse(request)
+    except TriageError as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(1) from None
+    if as_json:
+        typer.echo(report.model_dump_json())
+    else:
+        _print_report(report)
+
+
+def _machine_zone() -> str:
+    from datetime import datetime
+
+    import tzlocal
+
+    try:
+        name = tzlocal.get_localzone_name()
+    except (LookupError, ValueError):
+        name = None
+    # A TZ such as "CST-8" has an offset but no name.
+    return name or f"{datetime.now().astimezone():%z}"
+
+
+def _print_report(report: "Report") -> None:
+    from rich.console import Console
+    from rich.padding import Padding
+    from rich.text import Text
+
+    from midwatch.triage.wording import one_line, say
+    from midwatch.triage.writeup import describe_onset
+
+    console = Console()
+
+    def show(text: str, style: str = "", indent: int = 0) -> None:
+        console.print(Padding(Text(one_line(text, 600), style), (0, 0, 0, indent), expand=False))
+
+    if report.anomalous:
+        show(say("en", "likely_cause", service=report.suspects[0].service), "bold red")
+        show(describe_onset(report, "en"))
+    else:
+        show(say("en", "nothing_stands_out"), "bold green")
+        show(say("en", "nothing_advice"))
+    for rank, suspect in enumerate(report.suspects, 1):
+        console.print()
+        show(f"{rank}. {suspect.service} (score {suspect.score:g})", "bold")
+        for evidence in suspect.evidence[: None if rank == 1 else 1]:
+            show(f"{evidence.summary} ({evidence.source})", indent=3)
+            if evidence.sample:
+                show(evidence.sample if evidence.kind == "log" else f"trace {evidence.sample}", "dim", indent=5)
+            if evidence.chart and rank == 1 and console.encoding.startswith("utf"):
+                show(_sparkline(evidence.chart), "cyan", indent=5)
+    console.print()
+    for skipped in report.skipped:
+        show(say("en", "skipped", name=skipped.name, reason=skipped.reason), "yellow")
+    for note in report.notes:
+        show(note, "yellow")
+    show(say("en", "zone_used", zone=report.timezone), "dim")
+
+
+def _sparkline(chart: "Chart") -> str:
+    values = [value for value in chart.values if value is not None]
+    stride = len(values) // _SPARKLINE_WIDTH + 1
+    groups = [values[start : start + stride] for start in range(0, len(values), stride)]
+    means = [sum(group) / len(group) for group in groups]
+    low = min(means, default=0)
+    height = max(means, default=0) - low or 1
+    return "".join(_BARS[round((mean - low) / height * (len(_BARS) - 1))] for mean in means)

@@ -1,0 +1,112 @@
+"""Finds the evidence files and gives their text, within limits."""
+
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import charset_normalizer
+
+from midwatch.triage.wording import Problem, one_line
+
+MEGABYTE = 1024 * 1024
+MAX_FILES = 2_000
+MAX_FILE_BYTES = 512 * MEGABYTE
+MAX_TOTAL_BYTES = 1024 * MEGABYTE
+MAX_LINES = 5_000_000
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+_SUFFIXES = re.compile(r"([._-](gz|log|logs|txt|out|err|csv|tsv|json|jsonl|ndjson|\d{4}-?\d\d-?\d\d)|\.\d+)+$", re.I)
+_GRAFANA_SUFFIX = re.compile(r"-data-(as-\w+-)?\d{4}-\d\d-\d\d.*")
+
+
+@dataclass(frozen=True)
+class EvidenceFile:
+    path: Path
+    name: str
+    """As the report shows it."""
+    root: Path | None
+
+    @property
+    def title(self) -> str:
+        """The service or the panel that the file is named after."""
+        return _SUFFIXES.sub("", _GRAFANA_SUFFIX.sub("", Path(self.name).name)) or self.name
+
+    def unpack(self) -> bytes:
+        """At most one byte past the limit, so that a gzip bomb costs no more than a large file."""
+        try:
+            self._check_place()
+            with self.path.open("rb") as stream:
+                unpacked = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream
+                return unpacked.read(MAX_FILE_BYTES + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise Problem("broken_gzip") from None
+        except OSError as error:
+            raise Problem("cannot_open", cause=error.strerror) from None
+
+    def _check_place(self) -> None:
+        if not _is_within(self.path, self.root):
+            raise Problem("outside_root")
+        if not self.path.exists():
+            raise Problem("missing")
+        if self.path.is_dir():
+            next(self.path.iterdir(), None)  # Raises if the folder only looked empty for lack of permission.
+            raise Problem("empty_folder")
+        if not self.path.is_file():
+            raise Problem("not_a_file")
+
+
+def find_files(paths: list[Path], root: Path | None) -> list[EvidenceFile]:
+    found: dict[Path, EvidenceFile] = {}
+    for given in paths:
+        start = root / given if root else given
+        for path in _walk(start, root):
+            found.setdefault(path.absolute(), EvidenceFile(path, _shown_name(path, start, root), root))
+            if len(found) > MAX_FILES:
+                raise Problem("too_many_files", limit=f"{MAX_FILES:,}")
+    return list(found.values())
+
+
+def decode(content: bytes) -> str:
+    if len(content) > MAX_FILE_BYTES:
+        raise Problem("too_large", limit=MAX_FILE_BYTES // MEGABYTE)
+    if content.startswith(b"PK\x03\x04") or content[257:262] == b"ustar":
+        raise Problem("archive")
+    if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
+        raise Problem("too_many_lines", limit=f"{MAX_LINES:,}")
+    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise Problem("not_text")
+    text = str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not text or text.isspace():
+        raise Problem("empty")
+    return text
+
+
+def _is_within(path: Path, root: Path | None) -> bool:
+    return root is None or Path(os.path.realpath(path)).is_relative_to(root.resolve())
+
+
+def _walk(start: Path, root: Path | None) -> Iterator[Path]:
+    """The files under a folder. Anything else is given as it is, for `unpack` to read or explain."""
+    empty = True
+    if _is_within(start, root):
+        for folder, subfolders, names in os.walk(start):
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+            for name in sorted(name for name in names if not name.startswith(".")):
+                empty = False
+                yield Path(folder, name)
+    if empty:
+        yield start
+
+
+def _shown_name(path: Path, start: Path, root: Path | None) -> str:
+    if root is None:
+        shown = path if path == start and not path.is_absolute() else path.relative_to(start.parent)
+    else:
+        bases = [base for base in (root, root.resolve()) if path.is_relative_to(base)]
+        shown = path.relative_to(bases[0]) if bases else Path(path.name)
+    return one_line(shown.as_posix(), 160)

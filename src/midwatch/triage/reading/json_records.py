@@ -1,0 +1,113 @@
+"""Reads JSON lines, or one JSON document that holds a list of records."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import polars as pl
+from pydantic_core import from_json
+
+from midwatch.triage.reading.fields import find_roles
+from midwatch.triage.reading.records import Records
+from midwatch.triage.wording import Problem
+
+_BATCH = 50_000
+_LINES_SEARCHED = 50
+_LINE_LENGTH_KEPT = 600
+_NESTING_READ = 3
+
+_Record = dict[str, Any]
+
+
+def read_json(text: str) -> Records | None:
+    """None if the text is not JSON."""
+    head = [line for line in text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED] if line.strip()]
+    objects = sum(_parse_line(line) is not None for line in head)
+    opening = "".join(text[:1000].split())
+    if len(head) > 1 and objects * 3 >= len(head) and not opening.startswith("[{"):
+        return _tabulate((_parse_line(line), line) for line in _lines(text))
+    if opening.startswith(('{"', "[{")):
+        return _tabulate((record, json.dumps(record, ensure_ascii=False)) for record in _document_records(text))
+    return None
+
+
+def _lines(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start)
+        end = len(text) if end < 0 else end
+        if line := text[start:end].strip():
+            yield line
+        start = end + 1
+
+
+def _parse_line(line: str) -> _Record | None:
+    try:
+        record = from_json(line.rstrip(","))
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _document_records(text: str) -> Iterator[_Record]:
+    """Also reads indented objects one after another, as jq prints them."""
+    decoder = json.JSONDecoder()
+    position = 0
+    while position < len(text):
+        if text[position].isspace():
+            position += 1
+            continue
+        try:
+            document, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            raise Problem("broken_json", line=getattr(error, "lineno", 1)) from None
+        if isinstance(document, dict) and "time" not in find_roles(document):
+            document = next((value for value in document.values() if isinstance(value, list)), document)
+        yield from (item for item in (document if isinstance(document, list) else [document]) if isinstance(item, dict))
+
+
+def _tabulate(parsed: Iterable[tuple[_Record | None, str]]) -> Records:
+    batches = []
+    left_out = 0
+    remaining = iter(parsed)
+    while batch := list(islice(remaining, _BATCH)):
+        rows = [_known_fields(record) | {"": line[:_LINE_LENGTH_KEPT]} for record, line in batch if record is not None]
+        left_out += len(batch) - len(rows)
+        names = sorted(set().union(*rows))
+        batches.append(
+            pl.DataFrame({name: pl.Series([row.get(name) for row in rows], dtype=pl.String) for name in names})
+        )
+    cells = pl.concat(batches, how="diagonal") if batches else pl.DataFrame()
+    if cells.width < 2:
+        raise Problem("unknown_fields")
+    return Records(cells.drop(""), lines=cells[""], left_out=left_out)
+
+
+def _known_fields(record: _Record) -> dict[str, str]:
+    """Named by role, since one file may mix loggers that say "msg" and "message"."""
+    flat = _flatten(record, "", _NESTING_READ) if dict in map(type, record.values()) else record
+    return {
+        name: str(value).encode(errors="replace").decode()
+        for name, key in _keys_to_keep(tuple(flat))
+        if (value := flat[key]) is not None
+    }
+
+
+@lru_cache(maxsize=1024)
+def _keys_to_keep(keys: tuple[str, ...]) -> list[tuple[str, str]]:
+    by_last_part = {key.rpartition(".")[2]: key for key in reversed(keys) if not key.endswith((".id", ".name"))}
+    roles = {role: by_last_part[part] for role, part in find_roles(by_last_part).items()} | find_roles(keys)
+    # The duration keeps its own name, which holds its unit.
+    return [(key.rpartition(".")[2] if role == "duration" else role, key) for role, key in roles.items()]
+
+
+def _flatten(record: _Record, prefix: str, depth: int) -> _Record:
+    flat: _Record = {}
+    for key, value in record.items():
+        if not isinstance(value, dict):
+            flat[prefix + key] = value
+        elif depth:
+            flat |= _flatten(value, f"{prefix}{key}.", depth - 1)
+    return flat

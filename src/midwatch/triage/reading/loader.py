@@ -1,0 +1,118 @@
+"""Reads every file of a request into one body of telemetry, and keeps account of what could not be read."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+import polars as pl
+
+from midwatch.triage.reading import files
+from midwatch.triage.reading.clock import Clock
+from midwatch.triage.reading.delimited import read_delimited
+from midwatch.triage.reading.files import EvidenceFile
+from midwatch.triage.reading.json_records import read_json
+from midwatch.triage.reading.records import interpret
+from midwatch.triage.reading.text_logs import read_text_log
+from midwatch.triage.report import Skipped, Source
+from midwatch.triage.request import TriageRequest
+from midwatch.triage.telemetry import COLUMNS, Kind, Table, Telemetry
+from midwatch.triage.wording import Problem, say
+
+_NAME_LENGTH = 160
+
+
+@dataclass(frozen=True)
+class Loaded:
+    telemetry: Telemetry
+    sources: list[Source]
+    skipped: list[Skipped]
+    notes: list[str]
+
+
+@dataclass
+class _Reading:
+    file: EvidenceFile
+    baseline: bool
+    one_of_several: bool
+    clock: Clock
+    table: Table = field(init=False)
+
+    def read(self, content: bytes) -> None:
+        text = files.decode(content)
+        if records := read_json(text) or read_delimited(text):
+            self.table = interpret(records, self.file.title, self.clock)
+        else:
+            self.table = read_text_log(text, self.file.title, self.clock, one_of_several=self.one_of_several)
+
+
+def load(request: TriageRequest, zone: tzinfo) -> Loaded:
+    readings, skipped = _read_all(request, zone)
+    _settle_dates(readings, zone)
+    sources, notes = [], []
+    for reading in readings:
+        name, table = reading.file.name, reading.table
+        sources.append(Source(name=name, kind=table.kind, rows=table.rows.height, baseline=reading.baseline))
+        if table.left_out:
+            notes.append(say(request.language, "rows_left_out", name=name, count=table.left_out))
+        if reading.clock.assumption:
+            key, values = reading.clock.assumption
+            notes.append(say(request.language, key, name=name, **values))
+    telemetry = Telemetry(**{kind: _gather(kind, readings) for kind in COLUMNS})
+    return Loaded(telemetry, sources, skipped, notes)
+
+
+def _read_all(request: TriageRequest, zone: tzinfo) -> tuple[list[_Reading], list[Skipped]]:
+    baseline = files.find_files(request.baseline, request.root)
+    # The baseline may be a folder inside the incident's.
+    everything = files.find_files(request.paths, request.root)
+    baseline_paths = {file.path.absolute() for file in baseline}
+    incident = [file for file in everything if file.path.absolute() not in baseline_paths] or everything
+    titles_by_suffix = Counter(suffix for suffix, _ in {(file.path.suffix, file.title) for file in incident})
+    readings, skipped = [], []
+    first_with_content: dict[tuple[bool, bytes], str] = {}
+    unpacked_bytes = 0
+    for file, is_baseline in [(file, False) for file in incident] + [(file, True) for file in baseline]:
+        reading = _Reading(file, is_baseline, titles_by_suffix[file.path.suffix] > 1, Clock(zone))
+        try:
+            content = file.unpack()
+            unpacked_bytes += len(content)
+            if unpacked_bytes > files.MAX_TOTAL_BYTES:
+                break
+            identity = is_baseline, hashlib.sha256(content).digest()
+            if identity in first_with_content:
+                raise Problem("same_as", other=first_with_content[identity])
+            reading.read(content)
+        except Problem as problem:
+            skipped.append(Skipped(name=file.name, reason=problem.told_in(request.language)))
+        else:
+            first_with_content[identity] = file.name
+            readings.append(reading)
+    if unpacked_bytes > files.MAX_TOTAL_BYTES:
+        raise Problem("too_much_in_all", limit=f"{files.MAX_TOTAL_BYTES // files.MEGABYTE:,}")
+    return readings, skipped
+
+
+def _settle_dates(readings: list[_Reading], zone: tzinfo) -> None:
+    """A file that leaves its date open takes it from one that doesn't."""
+    timed = [reading for reading in readings if reading.table.kind != "calls" and not reading.baseline]
+    if certain := [reading for reading in timed if not reading.clock.assumption]:
+        times = certain[0].table.rows["time"]
+        for reading in timed:
+            if reading.clock.assumption:
+                reading.clock = Clock(zone, near_ms=times[len(times) // 2])
+                reading.read(reading.file.unpack())
+
+
+def _gather(kind: Kind, readings: list[_Reading]) -> pl.DataFrame:
+    schema = COLUMNS[kind] | {"source": pl.String(), "baseline": pl.Boolean()}
+    frames = [
+        reading.table.rows.with_columns(source=pl.lit(reading.file.name), baseline=reading.baseline).select(
+            pl.col(name).cast(dtype) for name, dtype in schema.items()
+        )
+        for reading in readings
+        if reading.table.kind == kind
+    ]
+    names = [name for name in ("service", "caller", "callee", "operation") if name in schema]
+    rows = pl.concat([pl.DataFrame(schema=schema), *frames])
+    return rows.with_columns(pl.col(names).str.head(_NAME_LENGTH).str.replace_all(r"\p{C}", " "))

@@ -1,0 +1,68 @@
+"""Reads a plain-text log: a time near the start of each entry, and stack traces on the lines below it."""
+
+import polars as pl
+
+from midwatch.triage.reading.clock import CLOCK_LAYOUT, DATED_LAYOUTS, EPOCH_LAYOUT, Clock, without_groups
+from midwatch.triage.reading.log_services import find_services
+from midwatch.triage.reading.severity import find_severity
+from midwatch.triage.telemetry import Table
+from midwatch.triage.wording import Problem
+
+_LINE_LENGTH_READ = 1000
+_LINES_SAMPLED = 2000
+_COLOURS = r"\x1b\[[0-9;]*[A-Za-z]|\x00"
+_EXCEPTION_LINE = r"^(?:\S+ +\| )?(?:Caused by: |panic: |[\w.$]*(?:Exception|Error)\b)"
+# The time may follow a level, a client's address or a container's name, but not a whole sentence.
+_BEFORE_TIME = r"(?:[^ \t].{0,90}?[^0-9]|[^0-9 \t])??"
+
+
+def read_text_log(text: str, title: str, clock: Clock, *, one_of_several: bool) -> Table:
+    lines = pl.Series([text]).str.split("\n").explode().str.head(_LINE_LENGTH_READ).str.replace_all(_COLOURS, "")
+    layout = _find_layout(lines)
+    stamped = pl.DataFrame({"line": lines, "stamp": lines.str.extract(layout)})
+    stamped = stamped.with_columns(time=clock.read(stamped["stamp"]))
+    if not stamped["time"].count():
+        raise Problem("no_times")
+    entries = _fold_continuations(stamped)
+    message = entries.select(_without_stamp() + pl.col("exception")).to_series()
+    no_levels = pl.repeat(None, entries.height, dtype=pl.String, eager=True)
+    rows = entries.select(
+        "time",
+        service=find_services(message, title, one_of_several=one_of_several),
+        trace_id=message.str.extract(r'(?i-u)trace[_.-]?id"?[=:] ?"?([0-9a-f-]{8,})'),
+        span_id=message.str.extract(r'(?i-u)span[_.-]?id"?[=:] ?"?([0-9a-f]{8,})'),
+        severity=find_severity(message, no_levels),
+        message=message,
+        line=pl.col("line") + pl.col("exception"),
+    )
+    return Table("logs", rows)
+
+
+def _find_layout(lines: pl.Series) -> str:
+    """A pattern whose one group is an entry's time, made of the spellings that this file uses."""
+    sample = lines.gather_every(len(lines) // _LINES_SAMPLED + 1)
+    dated = [without_groups(layout) for layout in DATED_LAYOUTS]
+    used = [layout for layout in dated if sample.str.contains(f"^{_BEFORE_TIME}{layout}").any()]
+    bare = rf"^\[?(?:[A-Za-z]+[ =]\[?)?({EPOCH_LAYOUT}|{without_groups(CLOCK_LAYOUT)})"
+    if not used:
+        return bare
+    with_date = f"^{_BEFORE_TIME}({'|'.join(used)})"
+    return bare if sample.str.contains(bare).sum() > sample.str.contains(with_date).sum() else with_date
+
+
+def _fold_continuations(lines: pl.DataFrame) -> pl.DataFrame:
+    """One row an entry. Of a stack trace, the last exception named is kept, which is the root in Java."""
+    numbered = lines.with_columns(entry=pl.col("time").is_not_null().cum_sum())
+    exceptions = (
+        numbered.filter(pl.col("time").is_null() & pl.col("line").str.contains(_EXCEPTION_LINE))
+        .group_by("entry")
+        .agg(exception=" … " + pl.col("line").last())
+    )
+    entries = numbered.drop_nulls("time").join(exceptions, on="entry", how="left", maintain_order="left")
+    return entries.with_columns(pl.col("exception").fill_null(""))
+
+
+def _without_stamp() -> pl.Expr:
+    start = pl.col("line").str.find(pl.col("stamp"), literal=True)
+    before = pl.col("line").cast(pl.Binary).bin.head(start).cast(pl.String)
+    return before + pl.col("line").str.slice(before.str.len_chars() + pl.col("stamp").str.len_chars())

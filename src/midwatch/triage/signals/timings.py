@@ -1,0 +1,91 @@
+"""Where the time of a request goes: into a service's own work, or into the way between two services."""
+
+import math
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from midwatch.triage.report import Evidence, Language
+from midwatch.triage.signals.charts import event_chart, rounded
+from midwatch.triage.signals.grouping import Group, groups
+from midwatch.triage.signals.interface import INCIDENT_MS, Finding, Signal, Times, strongest
+from midwatch.triage.signals.statistics import median, quantile, ramp, rise_onsets, share_surprise
+from midwatch.triage.wording import format_quantity, one_line, say
+
+_FLOOR_MS = 15.0
+"""Differences much smaller than this are scheduling noise."""
+_LEAST_SPANS = 3
+
+
+def timing_signals(linked: pl.DataFrame) -> list[Signal]:
+    spans = linked.with_columns(own_ms=(pl.col("duration_ms") - pl.col("children_ms")).clip(0).round(3))
+    # A span that only wraps one call to another service is the client's view of that call.
+    is_client = ((pl.col("callee") != pl.col("service")) & (pl.col("caller") == pl.col("service"))).fill_null(False)
+    between = groups(spans.filter(is_client), ["callee", "service"], "own_ms", "trace_id")
+    inside = groups(spans.filter(~is_client), ["service", "name"], "own_ms", "trace_id")
+    timings = [_Timing(group, between=True) for group in between] + [_Timing(group, between=False) for group in inside]
+    return [timing for timing in timings if timing.can_matter]
+
+
+class _Timing:
+    def __init__(self, group: Group, *, between: bool) -> None:
+        self.group = group
+        self.between = between
+        self.service, self.subject = group.key
+        self.can_matter = np.count_nonzero(group.values > _FLOOR_MS) >= _LEAST_SPANS - 1
+
+    def likely_onsets(self) -> list[int]:
+        onsets = rise_onsets(self.group.times, np.log(self.group.values + _FLOOR_MS), INCIDENT_MS)
+        return onsets + ([int(self.group.times[0])] if len(self.group.baseline) else [])
+
+    def compare(self, starts: list[int]) -> Finding | None:
+        splits = dict.fromkeys(np.searchsorted(self.group.times, starts).tolist())
+        end = int(np.searchsorted(self.group.times, max(starts) + INCIDENT_MS))
+        return strongest([self._compare_at(split, end) for split in splits])
+
+    def _compare_at(self, split: int, end: int) -> Finding | None:
+        before = np.sort(np.concatenate((self.group.baseline, self.group.values[:split])))
+        after = self.group.values[split:end]
+        if len(before) < 2 or len(after) < 2:
+            return None
+        usual = quantile(before, 0.5)
+        threshold = max(2 * usual + _FLOOR_MS, quantile(before, 0.75))
+        slow = split + np.flatnonzero(after > threshold)
+        slow_before = np.count_nonzero(before > threshold)
+        if len(slow) / len(after) <= slow_before / len(before):
+            return None
+        certainty = ramp(share_surprise(slow_before, len(before), len(slow), len(after)), 3, 9)
+        certainty *= ramp(len(slow) / len(after), 0.1, 0.6)
+        slowed = median(self.group.values[slow])
+        strength = certainty * min(4.0, math.log((slowed + _FLOOR_MS) / (usual + _FLOOR_MS)))
+        if strength <= 0:
+            return None
+        describe = partial(self._describe, slow, usual, slowed)
+        start = int(self.group.times[slow[0]])
+        if self.between:
+            return Finding(self.service, "transit", strength, start, describe, caller=self.subject)
+        return Finding(self.service, "own_time", strength, start, describe)
+
+    def _describe(self, slow: Times, before: float, after: float, language: Language) -> Evidence:
+        typical = self.group.row(int(slow[np.argmin(np.abs(self.group.values[slow] - after))]))
+        names = {"caller" if self.between else "operation": self.subject}
+        place = "between" if self.between else "inside"
+        label, onset = say(language, f"chart_{place}", **names), int(self.group.times[slow[0]])
+        return Evidence(
+            kind="call",
+            subject=f"{self.subject} → {self.service}" if self.between else self.subject,
+            summary=say(
+                language,
+                f"slow_{place}",
+                before=format_quantity(before, "ms"),
+                after=format_quantity(after, "ms"),
+                **names,
+            ),
+            source=typical["source"],
+            before=rounded(before),
+            after=rounded(after),
+            unit="ms",
+            sample=one_line(typical["trace_id"], 80),
+            chart=event_chart(label, "ms", self.group.times, self.group.values, onset, median),
+        )

@@ -1,0 +1,30 @@
+"""Joins spans to their parents and children."""
+
+import polars as pl
+
+SPAN = ["baseline", "trace_id", "span_id"]
+PARENT = ["baseline", "trace_id", "parent_id"]
+
+
+def link_spans(spans: pl.DataFrame) -> pl.DataFrame:
+    """Adds each span's `caller`, `children`, `children_ms`, the `callee` of its only child, and its `name`."""
+    spans = spans.drop_nulls("span_id").sort("time", "service", "operation", "duration_ms")
+    spans = spans.unique(SPAN, keep="first", maintain_order=True)
+    children = spans.group_by(PARENT).agg(
+        children=pl.len(),
+        children_ms=pl.col("duration_ms").sum(),
+        callee=pl.when(pl.len() == 1).then(pl.col("service").first()),
+    )
+    return (
+        spans.join(spans.select(*SPAN, caller="service"), left_on=PARENT, right_on=SPAN, how="left")
+        .join(children, left_on=SPAN, right_on=PARENT, how="left")
+        .with_columns(
+            pl.col("children", "children_ms").fill_null(0),
+            # Ids in a path would make every request an operation of its own.
+            name=pl.col("operation").str.replace(r"\?.*", "").str.replace_all(r"/(?:[0-9]+|[0-9a-fA-F-]{16,})\b", "/*"),
+        )
+    )
+
+
+def calls_in(linked: pl.DataFrame) -> pl.DataFrame:
+    return linked.filter(pl.col("caller") != pl.col("service")).select("caller", callee="service").unique()
