@@ -55,6 +55,11 @@ async def test_a_stray_byte_does_not_make_a_log_binary(call, sandbox):
     assert "3\t\x1b[31mERROR\x1b[0m two" in (await call(READ, path="log")).text
 
 
+async def test_a_stray_nul_does_not_make_a_log_binary(call, sandbox):
+    await sandbox.write_file("log", LOG.replace("started", "star\0ted").encode())
+    assert "3\t12:00:03 INFO retrying" in (await call(READ, path="log")).text
+
+
 async def test_following_the_advice_reads_every_line_once(call, sandbox):
     lines = [f"line {number} " + "x" * (number % 300) for number in range(1, 1500)]
     await sandbox.write_file("log", "\n".join(lines).encode())

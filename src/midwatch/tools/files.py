@@ -52,10 +52,15 @@ def open_document(path: str, content: bytes) -> Document:
         content, cp_isolation=_ENCODINGS, threshold=float("inf"), language_threshold=2, preemptive_behaviour=False
     )
     reading = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-    # NULs at the very start are the hole that copytruncate leaves in a log.
-    if reading is None or "\0" in (str(reading).lstrip("\0") or str(reading))[:8000]:
+    if reading is None or _is_binary(str(reading)):
         raise ToolError(f"{path} is a binary file of {len(content):,} bytes.")
     return Document(str(reading), reading.encoding)
+
+
+def _is_binary(text: str) -> bool:
+    """A log may hold a stray NUL, or begin with the run of them that copytruncate leaves."""
+    head = (text.lstrip("\0") or text)[:8000]
+    return "\0" in head and sum(character < " " and not character.isspace() for character in head) > len(head) / 50
 
 
 class ReadArguments(BaseModel):
