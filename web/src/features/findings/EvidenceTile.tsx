@@ -1,0 +1,48 @@
+import { ArrowRight, ChartLine, ScrollText, Waypoints } from 'lucide-react'
+import { useTranslation } from 'react-i18next'
+import type { Report, Schemas } from '@/api/types'
+import { formatQuantity } from '@/lib/format'
+import { TimeChart } from '@/ui/chart/TimeChart'
+
+const ICONS = { metric: ChartLine, log: ScrollText, call: Waypoints }
+
+export function EvidenceTile({ evidence, report }: { evidence: Schemas['Evidence']; report: Report }) {
+  const { t } = useTranslation()
+  const { kind, before, after, unit, chart, sample } = evidence
+  const Icon = ICONS[kind]
+  return (
+    <li className="flex min-w-0 flex-col gap-2 rounded-lg border p-3 @xl:last:odd:col-span-2">
+      <p className="flex items-center gap-1.5 text-xs text-muted">
+        <Icon className="size-3.5" />
+        <span className="shrink-0">{t(`findings.kind.${kind}`)}</span>
+        <span className="ml-auto truncate pl-2" title={evidence.source}>
+          {evidence.source}
+        </span>
+      </p>
+      {after !== null && (
+        <p className="flex flex-wrap items-center gap-x-2 text-[17px] tracking-tight tabular-nums">
+          {before !== null && (
+            <>
+              <span className="sr-only">{t('findings.before')}</span>
+              <span className="text-muted">{formatQuantity(before, unit)}</span>
+              <ArrowRight className="size-3.5 text-muted" />
+            </>
+          )}
+          <span className="sr-only">{t('findings.after')}</span>
+          <span className="font-semibold">{formatQuantity(after, unit)}</span>
+        </p>
+      )}
+      <p className="text-sm wrap-anywhere">{evidence.summary}</p>
+      {sample && (
+        <samp className="max-h-24 overflow-y-auto rounded-md bg-sunken px-2 py-1.5 text-[11px] leading-4 whitespace-pre-wrap text-muted wrap-anywhere">
+          {sample}
+        </samp>
+      )}
+      {chart && chart.times_ms.length > 0 && (
+        <div className="mt-auto pt-1">
+          <TimeChart chart={chart} markMs={report.onset_ms} zone={report.timezone} />
+        </div>
+      )}
+    </li>
+  )
+}

@@ -1,0 +1,44 @@
+import { useMutation } from '@tanstack/react-query'
+import { MessageSquare } from 'lucide-react'
+import { useTranslation } from 'react-i18next'
+import { Button } from '@/ui/Button'
+import { EmptyState } from '@/ui/States'
+import { toastError } from '@/ui/Toasts'
+import { filesOf, UserMessage } from './cards/UserMessage'
+import { Working } from './cards/Working'
+import { splitPending, type SessionState } from './state'
+import { TurnView } from './TurnView'
+
+export function Transcript({ state, onLoadOlder }: { state: SessionState; onLoadOlder: () => Promise<void> }) {
+  const { t } = useTranslation()
+  const older = useMutation({ mutationFn: onLoadOlder, onError: toastError })
+  const { starting } = splitPending(state)
+  const last = state.turns.at(-1)
+  return (
+    <div role="log" aria-label={t('session.transcript')} aria-busy={state.running} className="column space-y-8 py-6">
+      {state.olderCursor && (
+        <div className="text-center">
+          <Button busy={older.isPending} onClick={() => older.mutate()}>
+            {t('session.loadOlder')}
+          </Button>
+        </div>
+      )}
+      {state.turns.map((turn) => (
+        <TurnView
+          key={turn.invocationId}
+          turn={turn}
+          latest={turn === last && !starting}
+          running={turn === last && state.running}
+          draft={turn === last ? state.draft : null}
+        />
+      ))}
+      {starting && (
+        <div className="space-y-4">
+          <UserMessage text={starting.query} files={filesOf(starting)} />
+          <Working />
+        </div>
+      )}
+      {!last && !starting && <EmptyState icon={MessageSquare} title={t('session.empty')} />}
+    </div>
+  )
+}

@@ -1,0 +1,68 @@
+import { Brain, RefreshCw } from 'lucide-react'
+import { memo, type ReactElement } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Disclosure } from '@/ui/Disclosure'
+import { Markdown } from '@/ui/markdown/Markdown'
+import { Notice } from '@/ui/Notice'
+import type { Item } from '../outline'
+import { EnvironmentCard } from './EnvironmentCard'
+import { ToolCard } from './ToolCard'
+
+const DETAIL = 'mb-2 ml-6 text-sm text-muted'
+
+/** `live` is whether the turn is still at work. */
+export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; live: boolean }): ReactElement {
+  const { t } = useTranslation()
+  switch (item.kind) {
+    case 'tool':
+      return <ToolCard tool={item} />
+    case 'environment':
+      return <EnvironmentCard item={item} live={live} />
+    case 'text':
+      return (
+        <div className="py-1.5">
+          <Markdown text={item.text} />
+        </div>
+      )
+    case 'thought':
+      return (
+        <Disclosure
+          summary={
+            <>
+              <Brain className={item.streaming ? 'animate-pulse' : undefined} />
+              {t('session.reasoning')}
+            </>
+          }
+        >
+          <div className={DETAIL}>
+            <Markdown text={item.text} streaming={item.streaming} />
+          </div>
+        </Disclosure>
+      )
+    case 'model_retry':
+      return (
+        <Disclosure
+          summary={
+            <>
+              <RefreshCw className="text-warning" />
+              <span className="truncate">
+                {item.next_model && item.next_model !== item.model
+                  ? t('session.failover', { model: item.model, next: item.next_model })
+                  : t('session.retry', { model: item.model })}
+              </span>
+            </>
+          }
+        >
+          <p className={`${DETAIL} wrap-anywhere`}>{item.message}</p>
+        </Disclosure>
+      )
+    case 'limit':
+      return <Notice tone="warning">{t(`session.limit.${item.reason}`)}</Notice>
+    case 'error':
+      return (
+        <Notice tone="danger" title={t('session.error')}>
+          {item.message}
+        </Notice>
+      )
+  }
+})

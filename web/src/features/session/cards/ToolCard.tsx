@@ -1,0 +1,63 @@
+import { Activity, FilePen, FilePlus, FileText, FolderSearch, Search, SquareTerminal, Wrench } from 'lucide-react'
+import { useTranslation } from 'react-i18next'
+import { formatDuration } from '@/lib/format'
+import { Badge } from '@/ui/Badge'
+import { Disclosure } from '@/ui/Disclosure'
+import { CodeBlock } from '@/ui/markdown/CodeBlock'
+import { Spinner } from '@/ui/Spinner'
+import type { ToolItem } from '../outline'
+
+/** Each tool's icon, and the argument that says most about a call. */
+const LOOKS = new Map([
+  ['bash', { icon: SquareTerminal, headline: 'command' }],
+  ['read', { icon: FileText, headline: 'path' }],
+  ['write', { icon: FilePlus, headline: 'path' }],
+  ['edit', { icon: FilePen, headline: 'path' }],
+  ['grep', { icon: Search, headline: 'pattern' }],
+  ['glob', { icon: FolderSearch, headline: 'pattern' }],
+  ['triage', { icon: Activity, headline: 'paths' }],
+])
+
+function headlineOf(value: unknown): string {
+  const texts = [value].flat().filter((part) => typeof part === 'string')
+  return texts.join(', ').slice(0, 200)
+}
+
+function Input({ name, args }: { name: string; args: Record<string, unknown> }) {
+  const { t } = useTranslation()
+  const { command, ...rest } = args
+  if (name !== 'bash' || typeof command !== 'string') {
+    return <CodeBlock label={t('tool.input')} language="json" code={JSON.stringify(args, null, 2)} />
+  }
+  const options = Object.entries(rest).map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
+  return <CodeBlock label={[t('tool.input'), ...options].join(' · ')} language="bash" code={command} />
+}
+
+export function ToolCard({ tool }: { tool: ToolItem }) {
+  const { t, i18n } = useTranslation()
+  const { name, args, status, output, durationMs } = tool
+  const look = LOOKS.get(name)
+  const Icon = look?.icon ?? Wrench
+  return (
+    <Disclosure
+      summary={
+        <>
+          {status === 'running' ? <Spinner label={t('common.running')} className="text-accent" /> : <Icon />}
+          <span className="max-w-48 shrink-0 truncate font-medium text-ink">{name}</span>
+          <span className="truncate font-mono text-xs empty:hidden">
+            {headlineOf(look ? args?.[look.headline] : Object.values(args ?? {})[0])}
+          </span>
+          {status !== 'running' && status !== 'ok' && (
+            <Badge tone={status === 'error' ? 'danger' : 'neutral'}>{t(`tool.status.${status}`)}</Badge>
+          )}
+          {durationMs >= 1000 && <span className="shrink-0 text-xs">{formatDuration(durationMs, i18n.language)}</span>}
+        </>
+      }
+    >
+      <div className="mt-1 mb-3 space-y-2 sm:ml-6">
+        {args && <Input name={name} args={args} />}
+        {output !== undefined && <CodeBlock label={t('tool.output')} code={output || t('tool.noOutput')} />}
+      </div>
+    </Disclosure>
+  )
+}

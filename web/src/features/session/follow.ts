@@ -1,0 +1,109 @@
+/** Keeps up with a session's stream, across breaks, without using up the browser's connections. */
+import { openStream } from '@/api/client'
+import { isTransient } from '@/api/errors'
+import { readFrames } from '@/api/frames'
+import type { Frame } from '@/api/types'
+import { claimStreamSlot, LEASE_MS, type Lease } from './streamSlots'
+
+/** A tab with no lease reads for this long, then gives its connection back. */
+const GLANCE_MS = 1000
+const PAUSE_MS = { resuming: 250, glancing: 1500, hidden: 15_000, longestBackoff: 5000 }
+/** The server pings more often than this, so a silent connection is a dead one. */
+const SILENCE_MS = 45_000
+
+export interface Listener {
+  onConnected(): void
+  onFrames(frames: Frame[]): void
+  onUnreachable(): void
+  /** The server won't give this stream, and following has ended. */
+  onRefused(error: unknown): void
+}
+
+export class Follower {
+  private stopped = false
+  private cutShort = () => {}
+  private lastEventId: string
+  private readonly sessionId: string
+  private readonly listener: Listener
+
+  constructor(sessionId: string, lastEventId: string, listener: Listener) {
+    this.sessionId = sessionId
+    this.lastEventId = lastEventId
+    this.listener = listener
+    void this.run()
+  }
+
+  stop(): void {
+    this.stopped = true
+    this.cutShort()
+  }
+
+  private async run(): Promise<void> {
+    const reconsider = () => this.cutShort()
+    document.addEventListener('visibilitychange', reconsider)
+    let failures = 0
+    while (!this.stopped) {
+      const lease = document.hidden ? undefined : claimStreamSlot()
+      let pause = lease ? PAUSE_MS.resuming : PAUSE_MS.glancing
+      try {
+        await this.read(lease)
+        failures = 0
+      } catch (error) {
+        if (!isTransient(error)) {
+          this.listener.onRefused(error)
+          break
+        }
+        this.listener.onUnreachable()
+        pause = Math.min(PAUSE_MS.resuming * 2 ** ++failures, PAUSE_MS.longestBackoff)
+      }
+      if (!this.stopped) await this.wait(document.hidden ? PAUSE_MS.hidden : pause)
+    }
+    document.removeEventListener('visibilitychange', reconsider)
+  }
+
+  /** Throws only if the stream didn't open. A break after that is ordinary: proxies cut long connections. */
+  private async read(lease: Lease | undefined): Promise<void> {
+    const connection = new AbortController()
+    const close = () => {
+      connection.abort()
+      // At once, since a page that is closing runs nothing later.
+      lease?.release()
+    }
+    this.cutShort = close
+    let deadline = setTimeout(close, SILENCE_MS)
+    const closeIn = (ms: number) => {
+      clearTimeout(deadline)
+      deadline = setTimeout(close, ms)
+    }
+    const renewal = lease && setInterval(() => lease.renew() || close(), LEASE_MS / 3)
+    let opened = false
+    try {
+      const request = { session_id: this.sessionId, last_event_id: this.lastEventId, follow: lease !== undefined }
+      const stream = await openStream(request, connection.signal)
+      opened = true
+      this.listener.onConnected()
+      if (!lease) closeIn(GLANCE_MS)
+      await readFrames(stream, (frames) => {
+        if (lease) closeIn(SILENCE_MS)
+        this.lastEventId = frames.findLast((frame) => frame.event_id)?.event_id ?? this.lastEventId
+        if (frames.length > 0) this.listener.onFrames(frames)
+      })
+    } catch (error) {
+      if (!opened && !connection.signal.aborted) throw error
+    } finally {
+      clearTimeout(deadline)
+      clearInterval(renewal)
+      close()
+    }
+  }
+
+  private wait(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, ms)
+      this.cutShort = () => {
+        clearTimeout(timer)
+        resolve()
+      }
+    })
+  }
+}

@@ -1,0 +1,62 @@
+import { expect, test } from 'vitest'
+import { outline, withDraft } from './outline'
+import { asked, event, replied, toolCall, toolResult } from './testEvents'
+
+const environment = (phase: 'creating' | 'starting' | 'ready' | 'failed') =>
+  event('a', { kind: 'environment', phase, mode: 'init', message: '' })
+
+test('the last text is the answer, and remarks on the way belong to the trail', () => {
+  const { question, trail, answer } = outline(
+    [
+      asked('a', 'why?'),
+      replied('a', { text: 'Hm', thought: true }, { text: 'Looking.' }, toolCall('1')),
+      toolResult('a', '1', { output: 'app.log' }),
+      replied('a', { text: 'The disk.' }),
+    ],
+    false,
+  )
+  expect(question?.text).toBe('why?')
+  expect(trail).toMatchObject([{ kind: 'thought' }, { text: 'Looking.' }, { status: 'ok', output: 'app.log' }])
+  expect(answer?.text).toBe('The disk.')
+})
+
+test('results find their calls in any order, and a call with none is running only while the turn is', () => {
+  const events = [replied('a', toolCall('1'), toolCall('2')), toolResult('a', '2', { error: 'no such file' })]
+  expect(outline(events, true).trail).toMatchObject([
+    { status: 'running' },
+    { status: 'error', output: 'no such file' },
+  ])
+  expect(outline(events, false).trail[0]).toMatchObject({ status: 'unknown' })
+  expect(outline([...events, event('a', { kind: 'interrupted' })], false)).toMatchObject({
+    interrupted: true,
+    trail: [{ status: 'interrupted' }, { status: 'error' }],
+  })
+})
+
+test('a result whose call is on an older page still shows', () => {
+  expect(outline([toolResult('a', '1', { output: 'app.log' })], false).trail).toMatchObject([
+    { name: 'bash', output: 'app.log' },
+  ])
+})
+
+test('the phases of initialization make one card, before the call that waits for it', () => {
+  const events = [replied('a', toolCall('1')), environment('creating'), environment('starting'), environment('ready')]
+  expect(outline(events, true).trail).toMatchObject([{ latest: { phase: 'ready' } }, { kind: 'tool' }])
+})
+
+test('failures stay out of the trail, which may fold', () => {
+  const failure = { ...event('a', { kind: 'error' }), error_message: 'The key was refused.' }
+  expect(outline([environment('creating'), environment('failed'), failure], false)).toMatchObject({
+    trail: [],
+    warnings: [{ phases: [{ phase: 'creating' }, { phase: 'failed' }] }, { message: 'The key was refused.' }],
+  })
+})
+
+test('a draft adds to the outline without changing it', () => {
+  const settled = outline([asked('a', 'why?')], true)
+  expect(withDraft(settled, { thought: 'Hm', text: 'The', stale: false })).toMatchObject({
+    trail: [{ kind: 'thought' }],
+    answer: { text: 'The', streaming: true },
+  })
+  expect(settled.trail).toEqual([])
+})

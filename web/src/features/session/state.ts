@@ -1,0 +1,146 @@
+/** What the console knows of a session: a pure function of a snapshot and the frames after it. */
+import type { Frame, PendingMessage, Schemas, SessionEvent, SessionInfo, SessionPage } from '@/api/types'
+
+export interface Turn {
+  invocationId: string
+  events: SessionEvent[]
+}
+
+export interface Draft {
+  text: string
+  thought: string
+  /** From an earlier connection. It stays on screen until the new one has sent the reply again. */
+  stale: boolean
+}
+
+export interface SessionState {
+  info: SessionInfo
+  /** A change replaces only the turn that it touches, so the others don't render again. */
+  turns: Turn[]
+  /** Blank if there are no older events. */
+  olderCursor: string
+  pending: PendingMessage[]
+  /** Whether the last turn is still going. */
+  running: boolean
+  draft: Draft | null
+  deleted: boolean
+}
+
+export type Action =
+  | { type: 'frames'; frames: Frame[] }
+  | { type: 'connected' }
+  | { type: 'older'; page: SessionPage }
+  | { type: 'info'; info: SessionInfo }
+  /** The server's answers to this tab's own requests, which may come before or after the same news as frames. */
+  | { type: 'accepted'; message: PendingMessage }
+  | { type: 'withdrawn'; invocationIds: string[] }
+
+export function fromSnapshot(page: SessionPage): SessionState {
+  const last = page.events.at(-1)
+  return {
+    info: page.session,
+    turns: page.events.reduce(appendEvent, []),
+    olderCursor: olderCursor(page),
+    pending: page.pending_messages,
+    // A session also counts as running while a message waits for its turn to start.
+    running: page.session.is_running && last !== undefined && !last.turn_complete,
+    draft: null,
+    deleted: false,
+  }
+}
+
+export function reduce(state: SessionState, action: Action): SessionState {
+  switch (action.type) {
+    case 'frames':
+      return action.frames.reduce(applyFrame, state)
+    case 'connected':
+      return state.draft ? { ...state, draft: { ...state.draft, stale: true } } : state
+    case 'older':
+      return { ...state, turns: prependEvents(state.turns, action.page.events), olderCursor: olderCursor(action.page) }
+    case 'info':
+      return { ...state, info: action.info }
+    case 'accepted': {
+      const id = action.message.invocation_id
+      const known = state.pending.some((message) => message.invocation_id === id)
+      return known ? state : enqueue(state, action.message)
+    }
+    case 'withdrawn':
+      return dequeue(state, action.invocationIds)
+  }
+}
+
+/** With no turn running, the first pending message is about to start one, and isn't shown as queued. */
+export function splitPending({ running, pending }: SessionState) {
+  return running ? { starting: undefined, queued: pending } : { starting: pending[0], queued: pending.slice(1) }
+}
+
+/** The turn that is running or about to. */
+export function activeInvocation(state: SessionState): string | undefined {
+  return state.running ? state.turns.at(-1)?.invocationId : state.pending[0]?.invocation_id
+}
+
+function applyFrame(before: SessionState, frame: Frame): SessionState {
+  const state = frame.event ? applyEvent(before, frame.event) : before
+  switch (frame.type) {
+    case 'user':
+      return { ...dequeue(state, [frame.invocation_id]), running: true, draft: null }
+    case 'assistant_token':
+      return { ...state, draft: extendDraft(state.draft, frame.payload as Schemas['Content']) }
+    case 'assistant_reset':
+      return { ...state, draft: null }
+    case 'turn_complete':
+    case 'session_turn_settled':
+      return { ...state, running: false, draft: null }
+    case 'user_message_enqueued':
+    case 'user_message_edited':
+      return enqueue(state, frame.payload as PendingMessage)
+    case 'user_message_cancelled':
+      return dequeue(state, [frame.invocation_id])
+    case 'session.renamed':
+      return { ...state, info: { ...state.info, session_name: String(frame.payload.session_name) } }
+    case 'session.deleted':
+      return { ...state, deleted: true }
+    default:
+      return state
+  }
+}
+
+function applyEvent(state: SessionState, event: SessionEvent): SessionState {
+  const endsDraft = event.detail.kind === 'model_message' || state.draft?.stale
+  return { ...state, turns: appendEvent(state.turns, event), draft: endsDraft ? null : state.draft }
+}
+
+function appendEvent(turns: Turn[], event: SessionEvent): Turn[] {
+  const last = turns.at(-1)
+  if (last?.invocationId !== event.invocation_id)
+    return [...turns, { invocationId: event.invocation_id, events: [event] }]
+  return turns.with(-1, { ...last, events: [...last.events, event] })
+}
+
+function prependEvents(turns: Turn[], events: SessionEvent[]): Turn[] {
+  const older = events.reduce(appendEvent, [])
+  const [first, ...rest] = turns
+  const cut = older.at(-1)
+  if (!first || cut?.invocationId !== first.invocationId) return [...older, ...turns]
+  return [...older.with(-1, { ...cut, events: [...cut.events, ...first.events] }), ...rest]
+}
+
+function olderCursor(page: SessionPage): string {
+  return page.has_more_older ? page.search_after_ctx : ''
+}
+
+function extendDraft(draft: Draft | null, content: Schemas['Content']): Draft {
+  const next = draft && !draft.stale ? { ...draft } : { text: '', thought: '', stale: false }
+  for (const part of content.parts) next[part.thought ? 'thought' : 'text'] += part.text ?? ''
+  return next
+}
+
+function enqueue(state: SessionState, message: PendingMessage): SessionState {
+  if (state.turns.some((turn) => turn.invocationId === message.invocation_id)) return state
+  const index = state.pending.findIndex((other) => other.invocation_id === message.invocation_id)
+  return { ...state, pending: index < 0 ? [...state.pending, message] : state.pending.with(index, message) }
+}
+
+function dequeue(state: SessionState, invocationIds: string[]): SessionState {
+  return { ...state, pending: state.pending.filter((message) => !invocationIds.includes(message.invocation_id)) }
+}

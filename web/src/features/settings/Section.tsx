@@ -1,0 +1,58 @@
+import type { UseQueryResult } from '@tanstack/react-query'
+import type { ReactNode } from 'react'
+import { ErrorState, Skeleton } from '@/ui/States'
+
+export function Section(props: { title: string; text?: string; action?: ReactNode; children: ReactNode }) {
+  return (
+    <section aria-label={props.title}>
+      <div className="mb-3 flex items-start justify-between gap-4">
+        <div>
+          <h2 className="text-[15px] font-semibold">{props.title}</h2>
+          {props.text && <p className="mt-0.5 text-sm text-muted">{props.text}</p>}
+        </div>
+        {props.action}
+      </div>
+      <div className="card">{props.children}</div>
+    </section>
+  )
+}
+
+export function Rows<Row>(props: {
+  query: UseQueryResult<Row[]>
+  empty?: ReactNode
+  children: (row: Row) => ReactNode
+}) {
+  const { data, error, refetch } = props.query
+  if (!data) return error ? <ErrorState error={error} onRetry={refetch} /> : <Skeleton />
+  if (data.length === 0) return props.empty
+  return <ul className="divide-y">{data.map(props.children)}</ul>
+}
+
+/** The children are the row's buttons. */
+export function Row(props: {
+  title: string
+  badges?: ReactNode
+  detail: string
+  footer?: ReactNode
+  children: ReactNode
+}) {
+  return (
+    <li className="space-y-2 py-3 pr-2 pl-4">
+      <div className="flex flex-wrap items-center justify-end gap-x-3 gap-y-1">
+        <div className="min-w-0 flex-1 basis-44">
+          <p className="flex flex-wrap items-center gap-x-2">
+            <span className="font-medium wrap-anywhere">{props.title}</span>
+            {props.badges}
+          </p>
+          <p className="text-sm text-muted wrap-anywhere">{props.detail}</p>
+        </div>
+        <div className="flex items-center gap-0.5">{props.children}</div>
+      </div>
+      {props.footer && <div className="pr-2">{props.footer}</div>}
+    </li>
+  )
+}
+
+export function joinDetails(...details: (string | false | undefined)[]): string {
+  return details.filter(Boolean).join(' · ')
+}

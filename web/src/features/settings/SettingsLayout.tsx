@@ -1,0 +1,37 @@
+import { Link, Outlet } from '@tanstack/react-router'
+import { useTranslation } from 'react-i18next'
+import { Page } from '@/features/shell/Page'
+
+const TABS = [
+  { to: '/settings', title: 'profile.title' },
+  { to: '/settings/models', title: 'models.title' },
+  { to: '/settings/members', title: 'members.title' },
+  { to: '/settings/teams', title: 'teams.title' },
+  { to: '/settings/keys', title: 'keys.title' },
+  { to: '/settings/account', title: 'account.title' },
+] as const
+
+export function SettingsLayout() {
+  const { t } = useTranslation()
+  return (
+    <Page header={<h1 className="font-medium">{t('settings.title')}</h1>}>
+      <div className="relative min-h-0 flex-1 overflow-y-auto">
+        <div className="column space-y-8 pt-5 pb-12">
+          <nav aria-label={t('settings.title')} className="flex flex-wrap gap-1">
+            {TABS.map(({ to, title }) => (
+              <Link
+                key={to}
+                to={to}
+                activeOptions={{ exact: true }}
+                className="rounded-lg px-3 py-1.5 text-sm font-medium text-muted hover:text-ink aria-[current=page]:bg-hover aria-[current=page]:text-ink"
+              >
+                {t(title)}
+              </Link>
+            ))}
+          </nav>
+          <Outlet />
+        </div>
+      </div>
+    </Page>
+  )
+}

@@ -1,0 +1,7 @@
+export { AccountPage } from './AccountPage'
+export { KeysPage } from './KeysPage'
+export { MembersPage } from './MembersPage'
+export { ModelsPage } from './ModelsPage'
+export { ProfilePage } from './ProfilePage'
+export { SettingsLayout } from './SettingsLayout'
+export { TeamsPage } from './TeamsPage'

@@ -1,0 +1,102 @@
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router'
+import { call } from './api/client'
+import { meQuery, queryClient, serverQuery } from './api/queries'
+import { CrashPage, LoadingPage, NotFoundPage } from './features/shell/RouteStates'
+import { showLanguage } from './locales'
+
+const root = createRootRoute()
+
+const login = createRoute({
+  getParentRoute: () => root,
+  path: 'login',
+  validateSearch: ({ next }): { next?: string } => ({
+    // Only a path of this console: a link must not send a member elsewhere after signing in.
+    next: typeof next === 'string' && /^\/[\w-]/.test(next) ? next : undefined,
+  }),
+  loader: () => call('auth/status'),
+  component: lazyRouteComponent(() => import('./features/auth/LoginPage'), 'LoginPage'),
+})
+
+const setup = createRoute({
+  getParentRoute: () => root,
+  path: 'setup',
+  async loader() {
+    if (!(await call('auth/status')).needs_setup) throw redirect({ to: '/' })
+  },
+  component: lazyRouteComponent(() => import('./features/auth/SetupPage'), 'SetupPage'),
+})
+
+const join = createRoute({
+  getParentRoute: () => root,
+  path: 'join',
+  component: lazyRouteComponent(() => import('./features/auth/JoinPage'), 'JoinPage'),
+})
+
+const app = createRoute({
+  getParentRoute: () => root,
+  id: 'app',
+  async beforeLoad({ location }) {
+    if (queryClient.getQueryData(meQuery.queryKey) && queryClient.getQueryData(serverQuery.queryKey)) return
+    if (!(await call('auth/status')).signed_in) {
+      throw redirect({ to: '/login', search: { next: location.href === '/' ? undefined : location.href } })
+    }
+    const [me] = await Promise.all([queryClient.fetchQuery(meQuery), queryClient.fetchQuery(serverQuery)])
+    showLanguage(me.language)
+  },
+  component: lazyRouteComponent(() => import('./features/shell/Shell'), 'Shell'),
+})
+
+const newChat = createRoute({
+  getParentRoute: () => app,
+  path: '/',
+  component: lazyRouteComponent(() => import('./features/start/NewChatPage'), 'NewChatPage'),
+})
+
+const session = createRoute({
+  getParentRoute: () => app,
+  path: 'sessions/$sessionId',
+  component: lazyRouteComponent(() => import('./features/session/SessionPage'), 'SessionPage'),
+})
+
+const settingsPages = () => import('./features/settings')
+
+const settings = createRoute({
+  getParentRoute: () => app,
+  path: 'settings',
+  component: lazyRouteComponent(settingsPages, 'SettingsLayout'),
+})
+
+function settingsPage<Path extends string>(path: Path, page: keyof Awaited<ReturnType<typeof settingsPages>>) {
+  return createRoute({ getParentRoute: () => settings, path, component: lazyRouteComponent(settingsPages, page) })
+}
+
+export const router = createRouter({
+  routeTree: root.addChildren([
+    login,
+    setup,
+    join,
+    app.addChildren([
+      newChat,
+      session,
+      settings.addChildren([
+        settingsPage('/', 'ProfilePage'),
+        settingsPage('account', 'AccountPage'),
+        settingsPage('members', 'MembersPage'),
+        settingsPage('teams', 'TeamsPage'),
+        settingsPage('keys', 'KeysPage'),
+        settingsPage('models', 'ModelsPage'),
+      ]),
+    ]),
+  ]),
+  basepath: new URL(document.baseURI).pathname,
+  defaultPreload: 'intent',
+  defaultPendingComponent: LoadingPage,
+  defaultErrorComponent: CrashPage,
+  defaultNotFoundComponent: NotFoundPage,
+})
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router
+  }
+}

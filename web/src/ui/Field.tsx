@@ -1,0 +1,98 @@
+import { ChevronDown } from 'lucide-react'
+import { useId, type ComponentProps, type ReactNode } from 'react'
+
+const CONTROL =
+  'h-9 w-full min-w-0 rounded-lg border border-edge bg-raised px-2.5 focus-visible:-outline-offset-1 ' +
+  'disabled:bg-sunken disabled:text-muted pointer-coarse:h-11'
+
+interface Labels {
+  label: string
+  hint?: string
+}
+
+function Field({
+  label,
+  hint,
+  control,
+}: Labels & { control: (ids: { id: string; 'aria-describedby'?: string }) => ReactNode }) {
+  const id = useId()
+  return (
+    <div className="min-w-0 space-y-1.5">
+      <label htmlFor={id} className="block text-sm font-medium">
+        {label}
+      </label>
+      {control({ id, 'aria-describedby': hint && `${id}-hint` })}
+      {hint && (
+        <p id={`${id}-hint`} className="text-xs text-muted">
+          {hint}
+        </p>
+      )}
+    </div>
+  )
+}
+
+export function TextField({ label, hint, ...props }: Labels & ComponentProps<'input'>) {
+  return <Field label={label} hint={hint} control={(ids) => <input className={CONTROL} {...ids} {...props} />} />
+}
+
+interface Choice<Value> {
+  options: readonly { value: Value; label: string }[]
+  value: Value
+  onChange: (value: Value) => void
+}
+
+export function SelectField<Value extends string>({ label, hint, options, value, onChange }: Labels & Choice<Value>) {
+  return (
+    <Field
+      label={label}
+      hint={hint}
+      control={(ids) => (
+        <div className="relative">
+          <select
+            {...ids}
+            className={`${CONTROL} appearance-none pr-8`}
+            value={value}
+            onChange={(event) => onChange(event.target.value as Value)}
+          >
+            {options.map((option) => (
+              <option key={option.value} value={option.value}>
+                {option.label}
+              </option>
+            ))}
+          </select>
+          <ChevronDown className="pointer-events-none absolute inset-y-0 right-2.5 my-auto text-muted" />
+        </div>
+      )}
+    />
+  )
+}
+
+/** The form's `ids(name)` gives the ones that are ticked. */
+export function CheckList(props: {
+  label: string
+  name: string
+  options: { id: number; label: string; detail?: string }[]
+  ticked?: number[]
+}) {
+  return (
+    <fieldset className="min-w-0">
+      <legend className="mb-1.5 text-sm font-medium">{props.label}</legend>
+      <div className="max-h-52 overflow-y-auto rounded-lg border border-edge p-1">
+        {props.options.map(({ id, label, detail }) => (
+          <label key={id} className="flex items-center gap-2.5 rounded-md px-2 py-1.5 hover:bg-hover">
+            <input
+              type="checkbox"
+              name={props.name}
+              value={id}
+              defaultChecked={props.ticked?.includes(id)}
+              className="size-4 shrink-0 accent-action"
+            />
+            <span className="truncate">
+              {label} {detail && <span className="ml-1 text-sm text-muted">{detail}</span>}
+            </span>
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  )
+}

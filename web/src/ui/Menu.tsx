@@ -1,0 +1,51 @@
+import { Menu as Base } from '@base-ui/react/menu'
+import { Check } from 'lucide-react'
+import type { ReactElement, ReactNode } from 'react'
+
+const ITEM =
+  'flex cursor-default items-center gap-2 rounded-md px-2 py-1.5 text-sm outline-none select-none ' +
+  'data-highlighted:bg-accent-soft data-highlighted:text-accent pointer-coarse:py-2.5'
+
+export function Menu({ trigger, children }: { trigger: ReactElement; children: ReactNode }) {
+  return (
+    <Base.Root>
+      <Base.Trigger render={trigger} />
+      <Base.Portal>
+        <Base.Positioner sideOffset={6} align="start">
+          <Base.Popup className="max-h-(--available-height) w-60 divide-y overflow-y-auto rounded-xl border bg-raised shadow-popup outline-none *:p-1">
+            {children}
+          </Base.Popup>
+        </Base.Positioner>
+      </Base.Portal>
+    </Base.Root>
+  )
+}
+
+export const MenuGroup = Base.Group
+
+export function MenuItem(props: { onClick: () => void; children: ReactNode }) {
+  return <Base.Item className={ITEM} {...props} />
+}
+
+export function MenuChoice<Value>(props: {
+  label: string
+  options: readonly { value: Value; label: string }[]
+  value: Value
+  onChange: (value: Value) => void
+}) {
+  return (
+    <Base.Group>
+      <Base.GroupLabel className="px-2 py-1 text-xs text-muted">{props.label}</Base.GroupLabel>
+      <Base.RadioGroup value={props.value} onValueChange={(value: Value) => props.onChange(value)}>
+        {props.options.map(({ value, label }) => (
+          <Base.RadioItem key={String(value)} value={value} closeOnClick className={ITEM}>
+            <span className="flex-1 truncate">{label}</span>
+            <Base.RadioItemIndicator>
+              <Check />
+            </Base.RadioItemIndicator>
+          </Base.RadioItem>
+        ))}
+      </Base.RadioGroup>
+    </Base.Group>
+  )
+}
