@@ -8,11 +8,12 @@ import polars as pl
 from midwatch.triage.caveats import caveats_of_calm, caveats_of_suspects
 from midwatch.triage.graph import CallGraph
 from midwatch.triage.onset import Verdict, find_onset, judge_at
-from midwatch.triage.ranking import STANDS_OUT, Alert, rank
+from midwatch.triage.ranking import STANDS_OUT, Alert, Setting, rank
 from midwatch.triage.reading.clock import Clock
 from midwatch.triage.reading.loader import Loaded, load
 from midwatch.triage.report import Report, TriageError
 from midwatch.triage.request import TriageRequest
+from midwatch.triage.signals.everyday import mark_everyday
 from midwatch.triage.signals.interface import INCIDENT_MS, Signal
 from midwatch.triage.signals.logs import log_signals
 from midwatch.triage.signals.metrics import metric_signals
@@ -23,6 +24,7 @@ from midwatch.triage.signals.traces import calls_in, link_spans
 from midwatch.triage.standing_errors import find_standing_errors
 from midwatch.triage.suspects import present_suspects
 from midwatch.triage.telemetry import Telemetry, time_range
+from midwatch.triage.traffic import traffic_shares
 from midwatch.triage.wording import Problem, one_line, say
 from midwatch.triage.zones import find_zone, format_time
 
@@ -46,8 +48,8 @@ def _analyse(request: TriageRequest, zone: tzinfo, loaded: Loaded) -> Report:
         raise _nothing_usable(request, loaded)
     at = _read_at(request, zone, covered)
 
-    logs, spans = with_patterns(telemetry.logs), link_spans(telemetry.spans)
-    patterns = log_signals(logs)
+    logs, spans = mark_everyday(with_patterns(telemetry.logs)), link_spans(telemetry.spans)
+    patterns = log_signals(logs, traced=spans.height > 0)
     signals: list[Signal] = [
         *metric_signals(telemetry.metrics),
         *patterns,
@@ -56,15 +58,15 @@ def _analyse(request: TriageRequest, zone: tzinfo, loaded: Loaded) -> Report:
     ]
     graph = CallGraph([*telemetry.calls.select("caller", "callee").iter_rows(), *calls_in(spans).iter_rows()])
     alert = _read_alert(request, graph.services | set(timed["service"].unique()))
-    ranker = partial(rank, graph=graph, alert=alert)
+    ranker = partial(rank, setting=Setting(graph, alert, traffic_shares(telemetry.metrics), traced=spans.height > 0))
     verdict = find_onset(signals, ranker, _focus(telemetry, covered)) if at is None else judge_at(at, signals, ranker)
 
     notes = list(loaded.notes)
     if request.alert_service and not alert.service:
         notes.append(say(request.language, "unknown_alert_service", service=one_line(request.alert_service, 80)))
-    if verdict.top_score < STANDS_OUT and not logs["baseline"].any():
-        if standing := ranker(find_standing_errors(patterns, logs)):
-            verdict = Verdict(standing[0].findings[0].start_ms if at is None else at, standing)
+    if verdict.top_score < STANDS_OUT and (standing := ranker(find_standing_errors(patterns, logs))):
+        verdict = Verdict(standing[0].findings[0].start_ms if at is None else at, standing)
+        if verdict.top_score >= STANDS_OUT:
             notes.append(say(request.language, "errors_from_start"))
     anomalous = verdict.top_score >= STANDS_OUT
     notes += caveats_of_suspects(request, verdict, timed, graph) if anomalous else caveats_of_calm(request, patterns)

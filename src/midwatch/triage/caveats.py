@@ -20,6 +20,9 @@ def caveats_of_suspects(
     request: TriageRequest, verdict: Verdict, timed: pl.DataFrame, graph: CallGraph
 ) -> Iterator[str]:
     language = request.language
+    if rival := verdict.rival:
+        time = format_time(rival.onset_ms, request.timezone)
+        yield say(language, "other_change", service=rival.ranked[0].service, time=time)
     incident = timed.filter(~pl.col("baseline"))
     ranges = incident.group_by("source").agg(start=pl.col("time").min(), end=pl.col("time").max()).sort("source")
     for name, start, end in ranges.iter_rows():

@@ -1,9 +1,9 @@
 """Settles when the incident began, and what changed then."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from midwatch.triage.ranking import Ranked
+from midwatch.triage.ranking import STANDS_OUT, Ranked
 from midwatch.triage.signals.interface import Finding, Signal
 
 _LEADS_MS = (0, 30_000, 60_000, 90_000)
@@ -12,12 +12,16 @@ _ONSETS_TRIED = 12
 _SAME_ONSET_MS = 20_000
 _NOTABLE = 0.3
 _OUTSIDE_FOCUS = 0.25
+_ALREADY_OVER = 0.5
+_RIVAL_SCORE = 0.6
 
 
 @dataclass(frozen=True)
 class Verdict:
     onset_ms: int
     ranked: list[Ranked]
+    rival: "Verdict | None" = None
+    """A clear change at another time and in another service."""
 
     @property
     def top_score(self) -> float:
@@ -36,11 +40,12 @@ def find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> V
     """Tries the times at which single signals change most, and keeps the one that gives the clearest suspect.
 
     `focus` is the period that all the evidence covers. People export the minutes that matter, so a change
-    outside it is more likely an earlier incident.
+    outside it, or one that is already over, is more likely an earlier incident.
     """
 
-    def relevance(time_ms: int) -> float:
-        return 1.0 if focus[0] <= time_ms <= focus[1] else _OUTSIDE_FOCUS
+    def relevance(finding: Finding) -> float:
+        in_focus = focus[0] <= finding.start_ms <= focus[1] + _LEADS_MS[-1]
+        return (1 if in_focus else _OUTSIDE_FOCUS) * (_ALREADY_OVER if finding.recovered else 1)
 
     changes = [
         (signal, finding)
@@ -48,22 +53,33 @@ def find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> V
         for onset in dict.fromkeys(signal.likely_onsets())
         if (finding := signal.compare([onset])) and finding.strength >= _NOTABLE
     ]
-    changes.sort(key=lambda change: (-change[1].strength * relevance(change[1].start_ms), change[1].start_ms))
+    changes.sort(key=lambda change: (-change[1].strength * relevance(change[1]), change[1].start_ms))
     onsets: list[int] = []
     for _, finding in changes:
         if len(onsets) < _ONSETS_TRIED and all(abs(finding.start_ms - other) > _SAME_ONSET_MS for other in onsets):
             onsets.append(finding.start_ms)
-    changed = list(dict.fromkeys(signal for signal, _ in changes))
-    verdicts = [_judge_near(onset, changes, changed, rank) for onset in onsets]
-    nothing = Verdict((focus[0] + focus[1]) // 2, [])
-    return max(verdicts, key=lambda verdict: verdict.top_score * relevance(verdict.onset_ms), default=nothing)
+    verdicts = [_judge_near(onset, changes, rank) for onset in onsets]
+    clear = [verdict for verdict in verdicts if verdict.top_score >= STANDS_OUT]
+    if not clear:
+        return Verdict((focus[0] + focus[1]) // 2, [])
+    best, *others = sorted(clear, key=lambda verdict: -verdict.top_score * relevance(verdict.ranked[0].findings[0]))
+    rivals = [
+        other
+        for other in others
+        if other.ranked[0].service != best.ranked[0].service
+        and abs(other.onset_ms - best.onset_ms) > _LEADS_MS[-1]
+        and other.top_score >= _RIVAL_SCORE * best.top_score
+    ]
+    return replace(best, rival=rivals[0] if rivals else None)
 
 
-def _judge_near(onset_ms: int, changes: list[tuple[Signal, Finding]], changed: list[Signal], rank: Ranker) -> Verdict:
+def _judge_near(onset_ms: int, changes: list[tuple[Signal, Finding]], rank: Ranker) -> Verdict:
     """Each signal is judged from its own onset, if that is near this one."""
     near: dict[Signal, Finding] = {}
     for signal, finding in changes:
         if abs(finding.start_ms - onset_ms) <= _LEADS_MS[-1]:
             near.setdefault(signal, finding)
     ranked = rank(list(near.values()))
-    return Verdict(ranked[0].findings[0].start_ms, ranked)
+    telling = ranked[0].findings
+    start = min(finding.start_ms for finding in telling if finding.strength >= telling[0].strength * _RIVAL_SCORE)
+    return Verdict(start, ranked)

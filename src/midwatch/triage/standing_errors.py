@@ -15,6 +15,8 @@ _LEAST_SHARE = 0.15
 
 
 def find_standing_errors(patterns: list[LogPattern], logs: pl.DataFrame) -> list[Finding]:
+    if logs["baseline"].any():
+        return []
     lines = dict(logs.group_by("service").len().iter_rows())
     errors = dict(logs.filter(pl.col("severity") >= Severity.ERROR).group_by("service").len().iter_rows())
     return [

@@ -99,6 +99,10 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
         "{name} has nothing from around the onset: it runs from {start} to {end}. Check its time zone.",
         "{name} 没有故障起点附近的数据：其范围是 {start} 至 {end}。请检查它的时区。",
     ),
+    "other_change": (
+        "{service} also changed clearly, at {time}. If that is the incident, give that time as the onset.",
+        "{service} 在 {time} 也有明显变化。如果要查的是那一次，请把该时间指定为故障起点。",
+    ),
     "no_graph": (
         "There is no call graph and there are no spans, so a cause can't be told from its callers for certain.",
         "没有调用关系图或调用链，因此无法确切区分根因服务与受其影响的调用方。",

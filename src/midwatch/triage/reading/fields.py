@@ -8,7 +8,8 @@ from functools import lru_cache
 # Within a role, an earlier name wins.
 _NAMES = {
     "time": "time timestamp ts datetime starttime start startedat starttimeunixnano timeunixnano eventtime logtime "
-    "asctime timeiso8601 timelocal timemillis createdat created epoch unixtime t when 时间 时间戳 日期时间 开始时间 采集时间",
+    "asctime timeiso8601 timelocal timemillis createdat created epoch unixtime t when "
+    "时间 时间戳 日期时间 开始时间 采集时间",
     "date": "date day 日期",
     "service": "service servicename svc app application appname resourceservicename localendpointservicename "
     "kuberneteslabelsapp kubernetescontainername deployment workload container containername job component "

@@ -20,6 +20,7 @@ _QUANTITY = (
     r"^[$€£¥]?\s*(?P<digits>[-+]?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?)\s*"
     rf"(?:(?P<multiple>{'|'.join(_MULTIPLES)})\b\s*)?(?P<unit>[%\p{{L}}°/][\p{{L}}/]{{0,11}})?$"
 )
+_SURELY_DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})(?:[eE].*)?$|^[-+]?(?:0|[0-9]{4,})\.|,.*\."
 _SURELY_DECIMAL_COMMA = r",(?:[0-9]{1,2}|[0-9]{4,})(?:[eE].*)?$|^[-+]?(?:0|[0-9]{4,}),|\..*,"
 
 
@@ -41,7 +42,7 @@ def _read_formatted(texts: pl.Series, comma_may_be_decimal: bool) -> pl.DataFram
     parts = ungrouped.str.strip_chars().str.strip_chars_start("'").str.extract_groups(_QUANTITY).struct.unnest()
     digits = parts["digits"]
     with_comma = digits.str.contains(_SURELY_DECIMAL_COMMA).sum()
-    with_point = digits.str.contains(r"\.[0-9]+$").sum() - digits.str.contains(r"^-?[1-9][0-9.]*\.[0-9]{3}$").sum()
+    with_point = digits.str.contains(_SURELY_DECIMAL_POINT).sum()
     if with_comma > with_point or (comma_may_be_decimal and not digits.str.contains(".", literal=True).any()):
         digits = digits.str.replace_all(r"\.([0-9]{3})\b", "$1").str.replace(",", ".", literal=True)
     else:

@@ -19,6 +19,8 @@ class Group:
     values: NDArray[Any]
     baseline: NDArray[Any]
     """The values of the baseline's rows, in order of time."""
+    independence: float
+    """The share of rows that are separate observations. Those of one request rise and fall together."""
     _rows: pl.DataFrame
     _offset: int
 
@@ -30,11 +32,15 @@ def groups(rows: pl.DataFrame, keys: list[str], value: str, tie_breaker: str | N
     """Only groups that have rows in the incident. The order of the input makes no difference."""
     order = dict.fromkeys([*keys, "baseline", "time", value, tie_breaker or value])
     rows = rows.sort(list(order))
-    sizes = rows.group_by(keys, maintain_order=True).agg(all=pl.len(), own=(~pl.col("baseline")).sum())
+    request = pl.col("trace_id") if "trace_id" in rows.columns else pl.col("time")
+    sizes = rows.group_by(keys, maintain_order=True).agg(
+        all=pl.len(), own=(~pl.col("baseline")).sum(), requests=request.drop_nulls().n_unique() + request.null_count()
+    )
     times, values = rows["time"].to_numpy().astype(np.int64), rows[value].to_numpy()
     start = 0
-    for *key, total, own in sizes.iter_rows():
+    for *key, total, own, requests in sizes.iter_rows():
         if own:
             middle, end = start + own, start + total
-            yield Group(tuple(key), times[start:middle], values[start:middle], values[middle:end], rows, start)
+            incident, baseline = values[start:middle], values[middle:end]
+            yield Group(tuple(key), times[start:middle], incident, baseline, requests / total, rows, start)
         start += total

@@ -27,7 +27,11 @@ class Finding:
     """About 1 for a change that is just clear, and up to about 5."""
     start_ms: int
     describe: Callable[[Language], Evidence]
+    from_metric: bool = False
+    recovered: bool = False
+    """Back to normal before the evidence ends."""
     caller: str = ""
+    """For transit time, the other end."""
 
 
 class Signal(Protocol):

@@ -9,18 +9,19 @@ import polars as pl
 from midwatch.triage.report import Evidence, Language
 from midwatch.triage.signals.charts import count_chart, rounded
 from midwatch.triage.signals.grouping import Group, groups
-from midwatch.triage.signals.interface import INCIDENT_MS, Finding, Signal, strongest
+from midwatch.triage.signals.interface import INCIDENT_MS, Family, Finding, Signal, strongest
 from midwatch.triage.signals.statistics import ramp
 from midwatch.triage.telemetry import Severity, time_range
 from midwatch.triage.wording import format_quantity, one_line, say
 
-_WEIGHTS = {Severity.INFO: 0.25, Severity.WARNING: 0.55, Severity.ERROR: 1.0, Severity.FATAL: 1.3}
+_WEIGHTS = {Severity.INFO: 0.25, Severity.WARNING: 0.45, Severity.ERROR: 1.0, Severity.FATAL: 1.3}
 _SEVERITY_WORDS = {Severity.INFO: "severity_info", Severity.WARNING: "severity_warning"}
 _STATEMENTS_FOLLOWED = 2000
+_EVERYDAY_WEIGHT = 0.2
 _RARE = 3
 
 
-def log_signals(logs: pl.DataFrame) -> list["LogPattern"]:
+def log_signals(logs: pl.DataFrame, *, traced: bool) -> list["LogPattern"]:
     covered = time_range(logs.filter(~pl.col("baseline")))
     if covered is None:
         return []
@@ -29,8 +30,8 @@ def log_signals(logs: pl.DataFrame) -> list["LogPattern"]:
     # A rare statement is most often a common one with a name in it, so rare ones count together.
     statement = pl.when(pl.len().over("service", "statement") >= _RARE).then("statement")
     pooled = logs.with_columns(statement=statement.otherwise(pl.col("severity").cast(pl.String)))
-    # Where there are spans, ordinary lines are judged per operation instead, which a change of traffic can't upset.
-    followed = pooled.filter((pl.col("severity") > Severity.INFO) | pl.col("span_id").is_null())
+    # Where there are spans, lesser lines are judged per operation instead, which a change of traffic can't upset.
+    followed = pooled.filter((pl.col("severity") >= Severity.ERROR) | pl.col("span_id").is_null() | (not traced))
     first_lines = dict(logs.filter(~pl.col("baseline")).group_by("source").agg(pl.col("time").min()).iter_rows())
     patterns = [
         LogPattern(group, (first_lines[group.row(0)["source"]], covered[1]), baseline_ms)
@@ -46,6 +47,7 @@ class LogPattern(Signal):
         self.service = group.key[0]
         self.times = group.times
         self.severity = Severity(int(group.values[0]))
+        self.weight = _WEIGHTS[self.severity] * (_EVERYDAY_WEIGHT if group.row(0)["everyday"] else 1)
         self.covered = covered
         self.baseline_ms = baseline_ms
 
@@ -78,19 +80,20 @@ class LogPattern(Signal):
             return None
         surprise = later * math.log(later / after_ms / rate)
         surprise += earlier * math.log(earlier / before_ms / rate) if earlier else 0
+        surprise *= self.group.independence
         if earlier:
-            certainty = ramp(surprise, 5, 12) * ramp((later / after_ms) / (earlier / before_ms), 2.5, 8)
+            certainty = ramp(surprise, 5, 12) * ramp(math.log2((later / after_ms) / (earlier / before_ms)), 1.5, 4)
         elif self.severity == Severity.FATAL:
             certainty = 1.0
         else:
-            certainty = ramp(surprise, 1, 5)
-        strength = _WEIGHTS[self.severity] * certainty * min(4.0, 1 + math.log1p(later) / 1.5)
+            certainty = ramp(surprise, 2, 7)
+        strength = self.weight * certainty * min(4.0, 1 + math.log1p(later) / 1.5)
         if self.severity == Severity.INFO:
             strength = min(strength, 0.8)
         if strength <= 0:
             return None
         describe = partial(self._describe, split, earlier * 60_000 / before_ms, later * 60_000 / after_ms, later)
-        family = "errors" if self.severity > Severity.INFO else "other"
+        family: Family = "errors" if self.severity > Severity.INFO else "other"
         return Finding(self.service, family, strength, int(self.times[split]), describe)
 
     def _describe(self, first: int, before: float, after: float, count: int, language: Language) -> Evidence:

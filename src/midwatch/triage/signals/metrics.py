@@ -13,7 +13,7 @@ from midwatch.triage.signals.charts import rounded, series_chart
 from midwatch.triage.signals.grouping import Group, groups
 from midwatch.triage.signals.interface import INCIDENT_MS, Family, Finding, Signal, Values, strongest
 from midwatch.triage.signals.statistics import held, median, quantile, ramp, rise_onsets, run_starts
-from midwatch.triage.telemetry import MAX_SERIES
+from midwatch.triage.telemetry import MAX_SERIES, time_range
 from midwatch.triage.wording import Problem, format_quantity, one_line, say
 
 _WEIGHTS = {"saturation": 1.6, "latency": 1.0, "errors": 1.0, "success": 1.0, "traffic": 0.15, "other": 0.6}
@@ -27,7 +27,8 @@ _COUNTER = re.compile(r"_(total|count|sum|bucket)(\{|$)")
 def metric_signals(metrics: pl.DataFrame) -> list[Signal]:
     if metrics.select(pl.struct("service", "metric").n_unique()).item() > MAX_SERIES:
         raise Problem("too_many_series", limit=f"{MAX_SERIES:,}")
-    every = [_Series(group) for group in groups(metrics, ["service", "metric"], "value", "source")]
+    start_ms, _ = time_range(metrics.filter(~pl.col("baseline"))) or (0, 0)
+    every = [_Series(group, start_ms) for group in groups(metrics, ["service", "metric"], "value", "source")]
     # Only a percentage tells how close a resource is to its limit, so it speaks for the raw figure.
     with_percentage = {(series.service, series.resource) for series in every if series.is_utilisation}
     signals: list[Signal] = []
@@ -40,13 +41,14 @@ def metric_signals(metrics: pl.DataFrame) -> list[Signal]:
 
 
 class _Series:
-    def __init__(self, group: Group) -> None:
+    def __init__(self, group: Group, start_ms: int) -> None:
         self.group = group
         self.service, self.metric = group.key
         self.times, self.values, self.baseline = group.times, group.values, group.baseline
         self.unit: str = group.row(len(self.times) - 1)["unit"] or unit_in_name(self.metric)
         if _COUNTER.search(self.metric) and _is_cumulative(self.values):
             self._take_rates()
+        self.starts_late = group.times[0] - start_ms >= self.step_ms
         self.kind = kind_of(self.metric, self.unit)
         self.is_shared = mentions(self.metric.partition("{")[0], "node|host")
         self.resource = resource_of(self.metric) if self.kind == "saturation" and not self.is_shared else ""
@@ -112,7 +114,7 @@ class _Shift:
         else:
             counts_things = bool((values == np.round(values)).all())
             floor = max(peak / 50, 2.0 if counts_things else 0.0)
-        return self.direction * np.log(values - min(float(values.min()), 0) + floor)
+        return np.multiply(self.direction, np.log(values - min(float(values.min()), 0) + floor))
 
     @cached_property
     def _hold(self) -> int:
@@ -125,7 +127,7 @@ class _Shift:
 
     @cached_property
     def _healthy_ceiling(self) -> float:
-        return quantile(np.sort(held(self.baseline, self._hold)), 0.998) if len(self.baseline) >= 20 else -math.inf
+        return quantile(np.sort(held(self.baseline, self._hold)), 0.98) if len(self.baseline) >= 20 else -math.inf
 
     def likely_onsets(self) -> list[int]:
         times = self.series.times
@@ -138,6 +140,9 @@ class _Shift:
         return onsets + ([int(times[0])] if len(self.baseline) else [])
 
     def compare(self, starts: list[int]) -> Finding | None:
+        if len(starts) > 1:
+            # A sample is stamped with the start of its period, so the one before may hold the onset.
+            starts = [*starts, max(starts) - self.series.step_ms]
         splits = dict.fromkeys(np.searchsorted(self.series.times, starts).tolist())
         latest = max(starts) + self._reach_ms
         usable = [split for split in splits if split < len(self.levels) and self.series.times[split] <= latest]
@@ -159,7 +164,7 @@ class _Shift:
         # The lower half sets the spread, since the time before an incident often holds an earlier one.
         spread = (centre - quantile(normal, 0.16)) + 0.05 + 0.3 / len(normal)
         certainty = ramp(change / spread, 2.5, 5) * ramp(level - self._healthy_ceiling, 0, 0.3)
-        if len(after) < 2:
+        if len(after) < 2 or (not len(before) and self.series.starts_late):
             certainty /= 2
         certainty *= 1 - 0.7 * self._familiarity(before, level - change / 4)
         weight = _WEIGHTS[self.series.kind] * (0.2 if self.series.is_shared else 1)
@@ -168,7 +173,11 @@ class _Shift:
             return None
         raised = split + np.flatnonzero(after >= level - change / 2)
         describe = partial(self._describe, split, raised)
-        return Finding(self.series.service, self.series.family, strength, int(times[raised[0]]), describe)
+        recovered = bool(self.levels[-self._hold :].max() < level - change / 2)
+        start = int(times[raised[0]])
+        return Finding(
+            self.series.service, self.series.family, strength, start, describe, from_metric=True, recovered=recovered
+        )
 
     def _familiarity(self, before: Values, level: float) -> float:
         """1 for a level that the series keeps reaching, as under a scheduled job or in heavy noise."""

@@ -11,19 +11,24 @@ import polars as pl
 from midwatch.triage.report import Evidence, Language
 from midwatch.triage.signals.charts import event_chart, rounded
 from midwatch.triage.signals.grouping import Group, groups
-from midwatch.triage.signals.interface import INCIDENT_MS, Finding, Signal, Times, strongest
+from midwatch.triage.signals.interface import INCIDENT_MS, Family, Finding, Signal, Times, strongest
 from midwatch.triage.signals.statistics import ramp, rise_onsets, share_surprise
 from midwatch.triage.signals.traces import PARENT, SPAN
 from midwatch.triage.telemetry import Severity
 from midwatch.triage.wording import format_quantity, one_line, say
 
+# The parent is part of the key, since one name such as "commit" does different work in different places.
+_OPERATION = ["service", "name", "parent_name"]
 _LEAST_RUNS = 5
 _STEPS_PER_OPERATION = 40
 
 
 def step_signals(linked: pl.DataFrame, logs: pl.DataFrame) -> list[Signal]:
-    runs = linked.filter(pl.len().over("service", "name") >= _LEAST_RUNS).with_row_index("run")
-    operations = {group.key: group for group in groups(runs, ["service", "name"], "run", "trace_id")}
+    # A request that an exception cut short skips steps all along its path. The exception is judged by itself.
+    cut_short = logs.filter(pl.col("outcome") != "", pl.col("severity") >= Severity.ERROR)
+    linked = linked.join(cut_short, on=["baseline", "trace_id"], how="anti")
+    runs = linked.filter(~pl.col("is_client"), pl.len().over(_OPERATION) >= _LEAST_RUNS).with_row_index("run")
+    operations = {group.key: group for group in groups(runs, _OPERATION, "run", "trace_id")}
     return list(_varying_steps(_steps_taken(runs, linked, logs), operations))
 
 
@@ -37,20 +42,20 @@ def _steps_taken(runs: pl.DataFrame, linked: pl.DataFrame, logs: pl.DataFrame) -
     calls = linked.select(*PARENT, kind=pl.lit("call"), step=called).rename({"parent_id": "span_id"})
     failures = linked.filter("failed").select(*SPAN, kind=pl.lit("failure"), step=pl.lit(""), severity=Severity.ERROR)
     taken = pl.concat([lines, calls, failures], how="diagonal_relaxed").join(
-        runs.select(*SPAN, "service", "name", "run"), on=SPAN
+        runs.select(*SPAN, *_OPERATION, "run"), on=SPAN
     )
     steps = (
         taken.sort("baseline", "logged", "line", descending=[False, True, False])
-        .group_by("service", "name", "kind", "step")
+        .group_by(*_OPERATION, "kind", "step")
         .agg(pl.col("run").unique(), pl.col("severity", "pattern", "line", "source").first())
-        .sort(pl.col("run").list.len(), "service", "name", "kind", "step", descending=True)
+        .sort(pl.col("run").list.len(), *_OPERATION, "kind", "step", descending=True)
     )
-    return steps.filter(pl.int_range(pl.len()).over("service", "name") < _STEPS_PER_OPERATION)
+    return steps.filter(pl.int_range(pl.len()).over(_OPERATION) < _STEPS_PER_OPERATION)
 
 
 def _varying_steps(steps: pl.DataFrame, operations: dict[tuple[str, ...], Group]) -> Iterator["_Step"]:
     for step in steps.iter_rows(named=True):
-        operation = operations.get((step["service"], step["name"]))
+        operation = operations.get(tuple(step[part] for part in _OPERATION))
         if operation and 1 < len(step["run"]) < len(operation.values) + len(operation.baseline):
             yield _Step(operation, step)
 
@@ -81,20 +86,23 @@ class _Step:
         taken_after = float(self.taken[split:end].sum())
         before, after = taken_before / runs_before, taken_after / runs_after
         is_new = after > before
-        if self.is_error and not is_new:
+        if after == before or (self.is_error and not is_new):
             return None
         # A branch that was always taken now and then says more about the traffic than about the service.
-        was_settled = ramp(1 - before if is_new else before, 0.7, 0.95)
-        surprise = share_surprise(taken_before, runs_before, taken_after, runs_after)
-        size = ramp(abs(after - before), 0, 0.3) if self.is_error else ramp(abs(after - before), 0.15, 0.7)
-        strength = was_settled * size * ramp(surprise, 3, 8) * min(4.0, math.log1p(max(surprise, 0)))
+        observed = runs_before * self.operation.independence
+        was_settled = ramp((1 - before if is_new else before) * observed / (observed + 0.5), 0.7, 0.95)
+        surprise = share_surprise(taken_before, runs_before, taken_after, runs_after) * self.operation.independence
+        size = ramp(abs(after - before), 0, 0.3) if self.is_error else ramp(abs(after - before), 0.3, 0.8)
+        strength = was_settled * size * ramp(surprise, 2.5, 7) * min(4.0, math.log1p(max(surprise, 0)))
         if not self.is_error:
-            strength *= 0.7
+            # Against a baseline alone, the difference may be a release from days ago.
+            seen_to_change = abs(after - float(self.taken[:split].mean())) / abs(after - before) if split > 1 else 0
+            strength *= (0.5 if is_new else 1) * (0.45 + 0.55 * ramp(seen_to_change, 0.3, 0.8))
         if strength <= 0:
             return None
         changed = split + np.flatnonzero(self.taken[split:end] == is_new)
         describe = partial(self._describe, changed, before * 100, after * 100)
-        family = "errors" if self.is_error else "steps"
+        family: Family = "errors" if self.is_error else "steps"
         return Finding(self.step["service"], family, strength, int(self.operation.times[changed[0]]), describe)
 
     def _describe(self, changed: Times, before: float, after: float, language: Language) -> Evidence:

@@ -20,8 +20,7 @@ _LEAST_SPANS = 3
 
 def timing_signals(linked: pl.DataFrame) -> list[Signal]:
     spans = linked.with_columns(own_ms=(pl.col("duration_ms") - pl.col("children_ms")).clip(0).round(3))
-    # A span that only wraps one call to another service is the client's view of that call.
-    is_client = ((pl.col("callee") != pl.col("service")) & (pl.col("caller") == pl.col("service"))).fill_null(False)
+    is_client = pl.col("is_client")
     between = groups(spans.filter(is_client), ["callee", "service"], "own_ms", "trace_id")
     inside = groups(spans.filter(~is_client), ["service", "name"], "own_ms", "trace_id")
     timings = [_Timing(group, between=True) for group in between] + [_Timing(group, between=False) for group in inside]
@@ -52,10 +51,11 @@ class _Timing:
         usual = quantile(before, 0.5)
         threshold = max(2 * usual + _FLOOR_MS, quantile(before, 0.75))
         slow = split + np.flatnonzero(after > threshold)
-        slow_before = np.count_nonzero(before > threshold)
+        slow_before = int(np.count_nonzero(before > threshold))
         if len(slow) / len(after) <= slow_before / len(before):
             return None
-        certainty = ramp(share_surprise(slow_before, len(before), len(slow), len(after)), 3, 9)
+        surprise = share_surprise(slow_before, len(before), len(slow), len(after)) * self.group.independence
+        certainty = ramp(surprise, 2.5, 7)
         certainty *= ramp(len(slow) / len(after), 0.1, 0.6)
         slowed = median(self.group.values[slow])
         strength = certainty * min(4.0, math.log((slowed + _FLOOR_MS) / (usual + _FLOOR_MS)))
