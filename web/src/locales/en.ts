@@ -186,6 +186,8 @@ export const en = {
       log: 'Log',
       call: 'Call',
     },
+    sampleLine: 'Sample line',
+    sampleTrace: 'Sample trace',
     chartOf: 'Chart of {{name}}',
     chartFailed: "The chart didn't load. Reload the page to try again.",
     sources_one: 'Based on {{count}} source',

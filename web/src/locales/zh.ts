@@ -186,6 +186,8 @@ export const zh: typeof en = {
       log: '日志',
       call: '调用',
     },
+    sampleLine: '日志样例',
+    sampleTrace: '链路样例',
     chartOf: '{{name}} 的图表',
     chartFailed: '图表加载失败，请刷新页面重试。',
     sources_one: '基于 {{count}} 个数据源',

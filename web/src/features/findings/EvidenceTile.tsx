@@ -3,6 +3,8 @@ import { useTranslation } from 'react-i18next'
 import type { Report, Schemas } from '@/api/types'
 import { formatQuantity } from '@/lib/format'
 import { TimeChart } from '@/ui/chart/TimeChart'
+import { Disclosure } from '@/ui/Disclosure'
+import { CodeBlock } from '@/ui/markdown/CodeBlock'
 
 const ICONS = { metric: ChartLine, log: ScrollText, call: Waypoints }
 
@@ -10,6 +12,7 @@ export function EvidenceTile({ evidence, report }: { evidence: Schemas['Evidence
   const { t } = useTranslation()
   const { kind, before, after, unit, chart, sample } = evidence
   const Icon = ICONS[kind]
+  const sampleLabel = t(kind === 'log' ? 'findings.sampleLine' : 'findings.sampleTrace')
   return (
     <li className="flex min-w-0 flex-col gap-2 rounded-lg border p-3 @xl:last:odd:col-span-2">
       <p className="flex items-center gap-1.5 text-xs text-muted">
@@ -33,15 +36,18 @@ export function EvidenceTile({ evidence, report }: { evidence: Schemas['Evidence
         </p>
       )}
       <p className="text-sm wrap-anywhere">{evidence.summary}</p>
-      {sample && (
-        <samp className="max-h-24 overflow-y-auto rounded-md bg-sunken px-2 py-1.5 text-[11px] leading-4 whitespace-pre-wrap text-muted wrap-anywhere">
-          {sample}
-        </samp>
-      )}
       {chart && chart.times_ms.length > 0 && (
-        <div className="mt-auto pt-1">
-          <TimeChart chart={chart} markMs={report.onset_ms} zone={report.timezone} />
-        </div>
+        <TimeChart chart={chart} markMs={report.onset_ms} zone={report.timezone} />
+      )}
+      {kind === 'log' && (
+        <p className="rounded-md bg-sunken px-2 py-1.5">
+          <samp className="line-clamp-5 text-xs wrap-anywhere">{evidence.subject}</samp>
+        </p>
+      )}
+      {sample && (
+        <Disclosure summary={sampleLabel}>
+          <CodeBlock label={evidence.source} code={sample} />
+        </Disclosure>
       )}
     </li>
   )

@@ -45,7 +45,7 @@ export const TurnView = memo(function TurnView({ turn, latest, running, draft }:
       {(answer || report || interrupted) && (
         <div data-conclusion className="space-y-3">
           {answer?.builtin && <BuiltinLabel />}
-          {answer && <Answer answer={answer} />}
+          {answer && !answer.builtin && <Answer answer={answer} />}
           {interrupted && (
             <div>
               <Badge tone="warning">
@@ -55,6 +55,8 @@ export const TurnView = memo(function TurnView({ turn, latest, running, draft }:
             </div>
           )}
           {report && <FindingsCard report={report} />}
+          {/* Built-in analysis puts the findings in words, so the findings themselves lead. */}
+          {answer?.builtin && <Answer answer={answer} />}
         </div>
       )}
     </article>

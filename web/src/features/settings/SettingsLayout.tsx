@@ -17,13 +17,13 @@ export function SettingsLayout() {
     <Page header={<h1 className="font-medium">{t('settings.title')}</h1>}>
       <div className="relative min-h-0 flex-1 overflow-y-auto">
         <div className="column space-y-8 pt-5 pb-12">
-          <nav aria-label={t('settings.title')} className="flex flex-wrap gap-1">
+          <nav aria-label={t('settings.title')} className="flex flex-wrap sm:gap-1">
             {TABS.map(({ to, title }) => (
               <Link
                 key={to}
                 to={to}
                 activeOptions={{ exact: true }}
-                className="rounded-lg px-3 py-1.5 text-sm font-medium text-muted hover:text-ink aria-[current=page]:bg-hover aria-[current=page]:text-ink"
+                className="rounded-lg px-1.5 py-1.5 sm:px-3 text-sm font-medium text-muted hover:text-ink aria-[current=page]:bg-hover aria-[current=page]:text-ink"
               >
                 {t(title)}
               </Link>

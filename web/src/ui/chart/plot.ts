@@ -21,6 +21,11 @@ function colour(host: HTMLElement, token: string): string {
   return resolved
 }
 
+/** A value between two gaps makes no line, so it needs a dot. */
+function lonePoints(values: (number | null)[]): number[] {
+  return values.flatMap((value, at) => (value !== null && values[at - 1] == null && values[at + 1] == null ? at : []))
+}
+
 /** Draws into the host and keeps to its width. Returns what erases it. */
 export function plot(host: HTMLElement, { chart, height, markMs, markLabel, zone, language, onPoint }: Plot) {
   const [line, fill, grid, text, mark, markFill] = [
@@ -93,7 +98,12 @@ export function plot(host: HTMLElement, { chart, height, markMs, markLabel, zone
       ],
       series: [
         {},
-        { stroke: line, fill, width: 1.5, points: { show: chart.values.length <= 12, fill: line, size: 4 } },
+        {
+          stroke: line,
+          fill,
+          width: 1.5,
+          points: { show: false, filter: lonePoints(chart.values), fill: line, size: 4 },
+        },
       ],
       hooks: { draw: [drawMark], setCursor: [(self) => onPoint(self.cursor.idx ?? null)] },
     },
