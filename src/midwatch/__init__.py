@@ -1,1 +1,3 @@
 """Midwatch: a self-hosted AI SRE."""
+
+DEFAULT_PORT = 8700

@@ -1,13 +1,14 @@
 """Base classes and field types for what the API takes and gives."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from midwatch.text import storable
 
-MASK = "****"
 Language = Literal["en", "zh"]
 
 
@@ -23,6 +24,37 @@ def known_zone(name: str) -> str:
     return name
 
 
+def http_url(url: str) -> str:
+    if not url:
+        return url
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or " " in url or not url.isprintable():
+        raise ValueError("this is not an http:// or https:// URL")
+    if parts.username is not None:
+        raise ValueError("a URL can't hold a user name or a password here")
+    _ = parts.port  # raises for a port that isn't one
+    return url
+
+
+def header_safe(key: str) -> str:
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError("an API key has only plain ASCII characters")
+    return key
+
+
+def describe_problem(problem: Mapping[str, Any]) -> str:
+    """One of a validation error's problems, without the value, which may be a secret."""
+    return str(problem["msg"]).removeprefix("Value error, ")
+
+
+def describe_problems(problems: Sequence[Mapping[str, Any]]) -> str:
+    def located(problem: Mapping[str, Any]) -> str:
+        field = ".".join(str(step) for step in problem["loc"] if step != "body")
+        return f"{field}: {describe_problem(problem)}" if field else describe_problem(problem)
+
+    return storable("; ".join(located(problem) for problem in problems[:5]))[:1000]
+
+
 _Storable = BeforeValidator(_storable_if_text)
 
 Text = Annotated[str, _Storable]
@@ -31,6 +63,8 @@ Identifier = Annotated[str, StringConstraints(max_length=200), _Storable]
 Number = Annotated[int, Field(ge=0, lt=2**31)]
 """An account, team or person id."""
 Zone = Annotated[str, StringConstraints(max_length=64), AfterValidator(known_zone)]
+HttpUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), AfterValidator(http_url)]
+ApiKey = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), AfterValidator(header_safe)]
 
 
 class Request(BaseModel):
@@ -44,9 +78,12 @@ class Reply(BaseModel):
 
 
 class PageRequest(Request):
-    p: int = Field(1, ge=1, le=1_000_000)
-    limit: int = Field(20, ge=1, le=100)
+    p: int = Field(default=1, ge=1, le=1_000_000)
+    limit: int = Field(default=20, ge=1, le=100)
 
     @property
     def offset(self) -> int:
         return (self.p - 1) * self.limit
+
+
+FIRST_PAGE = PageRequest()

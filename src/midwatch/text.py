@@ -1,6 +1,12 @@
 """Text from outside, made fit to keep."""
 
 import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+MASK = "****"
+# A placeholder key such as "ollama" is no secret, and hiding it would mangle ordinary words.
+SHORTEST_SECRET = 8
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -14,3 +20,26 @@ def shorten(text: str, length: int) -> str:
     """The text on one line, at most `length` characters long."""
     line = " ".join(text[: length * 20].split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def code_block(text: str) -> str:
+    """Markdown that shows the text as it is, whatever it holds."""
+    longest_run = max((len(run) for run in re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def hide(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= SHORTEST_SECRET:
+            text = text.replace(secret, MASK)
+    return text
+
+
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """A JSON value with every string in it changed."""
+    if isinstance(value, dict):
+        return {map_text(key, change): map_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value

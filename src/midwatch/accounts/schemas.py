@@ -117,7 +117,7 @@ class MemberList(Reply):
 class InviteRequest(Request):
     email: Email
     role: Role = "member"
-    team_ids: list[Number] = Field([], max_length=100)
+    team_ids: list[Number] = Field(default=[], max_length=100)
 
 
 class Invitation(Reply):
@@ -148,7 +148,7 @@ class TeamList(Reply):
 
 class CreateTeamRequest(Request):
     team_name: Name
-    person_ids: list[Number] = Field([], max_length=1000)
+    person_ids: list[Number] = Field(default=[], max_length=1000)
 
 
 class TeamRequest(Request):
@@ -157,7 +157,7 @@ class TeamRequest(Request):
 
 class UpdateTeamRequest(TeamRequest):
     team_name: Name | None = None
-    person_ids: list[Number] | None = Field(None, max_length=1000)
+    person_ids: list[Number] | None = Field(default=None, max_length=1000)
 
 
 class KeyInfo(Reply):

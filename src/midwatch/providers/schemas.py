@@ -1,35 +1,12 @@
 """Requests and replies of the model routes."""
 
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import Field
 
-from midwatch.shapes import Identifier, Name, Reply, Request
+from midwatch.shapes import ApiKey, HttpUrl, Identifier, Name, Reply, Request
 
 Provider = Literal["openai", "anthropic", "gemini", "deepseek", "qwen", "openai-compatible"]
-
-
-def http_url(url: str) -> str:
-    if not url:
-        return url
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or " " in url or not url.isprintable():
-        raise ValueError("this is not an http:// or https:// URL")
-    if parts.username is not None:
-        raise ValueError("put the secret in the API key, not in the URL")
-    _ = parts.port  # raises for a port that isn't one
-    return url
-
-
-def header_safe(key: str) -> str:
-    if not (key.isascii() and key.isprintable()):
-        raise ValueError("an API key has only plain ASCII characters")
-    return key
-
-
-BaseUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), AfterValidator(http_url)]
-ApiKey = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4000), AfterValidator(header_safe)]
 Weight = Annotated[int, Field(ge=0, le=1000)]
 ContextWindow = Annotated[int, Field(ge=0, le=100_000_000)]
 
@@ -41,7 +18,7 @@ class ModelRequest(Request):
 class CreateModelRequest(Request):
     provider: Provider
     model_name: Name
-    base_url: BaseUrl = ""
+    base_url: HttpUrl = ""
     """Required for openai-compatible. Blank is the provider's own address."""
     api_key: ApiKey = ""
     weight: Weight = 1
@@ -53,7 +30,7 @@ class CreateModelRequest(Request):
 class UpdateModelRequest(ModelRequest):
     provider: Provider | None = None
     model_name: Name | None = None
-    base_url: BaseUrl | None = None
+    base_url: HttpUrl | None = None
     api_key: ApiKey = ""
     """Blank or `****` keeps the key, unless the provider or the base URL changes."""
     weight: Weight | None = None

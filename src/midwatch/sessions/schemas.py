@@ -66,7 +66,7 @@ class MessageRequest(NewSessionFields):
     """Omitted: a new session."""
     app_name: AppName = "ai-sre"
     query: MessageText = ""
-    parts: list[MessagePart] = Field([], max_length=1000)
+    parts: list[MessagePart] = Field(default=[], max_length=1000)
     client_msg_id: Identifier = ""
     """A repeat is not queued twice."""
     environment_kind: Literal["cloud", "byoc", "auto", ""] = ""
@@ -80,6 +80,11 @@ class Accepted(Reply):
 
 class QueuedMessageRequest(SessionRequest):
     invocation_id: Identifier
+
+
+class InterruptRequest(SessionRequest):
+    invocation_id: Identifier = ""
+    """If given, only that turn is stopped, and not one that has begun since."""
 
 
 class EditMessageRequest(QueuedMessageRequest):
@@ -168,7 +173,7 @@ class SessionInfo(Reply):
 
 
 class GetSessionRequest(SessionRequest):
-    limit: int = Field(100, ge=1, le=1000)
+    limit: int = Field(default=100, ge=1, le=1000)
     search_after_ctx: Identifier = ""
 
 
@@ -189,8 +194,8 @@ class ListSessionsRequest(PageRequest):
     keyword: Annotated[Text, Field(max_length=200)] = ""
     scope: Literal["all", "personal", "team"] = "all"
     status: Literal["active", "archived", "all"] = "active"
-    team_ids: list[Number] = Field([], max_length=100)
-    entry_kinds: list[EntryKind] = Field([], max_length=10)
+    team_ids: list[Number] = Field(default=[], max_length=100)
+    entry_kinds: list[EntryKind] = Field(default=[], max_length=10)
     orderby: Literal["created_at", "updated_at"] = "updated_at"
     asc: bool = False
 

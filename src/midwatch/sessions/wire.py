@@ -22,16 +22,16 @@ class FunctionResponse(Reply):
     id: str
     name: str
     response: dict[str, Any]
-    """`{output}`, or `{error}` for a call that did not succeed."""
+    """`{output, status}`, or `{error, status}` for a call that did not succeed."""
 
 
 class Part(BaseModel):
     """Text, a thought, a call or a result: the other fields are left out."""
 
-    text: str | None = Field(None, exclude_if=_absent)
-    thought: bool | None = Field(None, exclude_if=_absent)
-    function_call: FunctionCall | None = Field(None, exclude_if=_absent)
-    function_response: FunctionResponse | None = Field(None, exclude_if=_absent)
+    text: str | None = Field(default=None, exclude_if=_absent)
+    thought: bool | None = Field(default=None, exclude_if=_absent)
+    function_call: FunctionCall | None = Field(default=None, exclude_if=_absent)
+    function_response: FunctionResponse | None = Field(default=None, exclude_if=_absent)
 
 
 class Content(Reply):
@@ -169,7 +169,13 @@ class Frame(BaseModel):
     created_at: int
     invocation_id: str
     payload: dict[str, Any]
-    event_id: str | None = Field(None, exclude_if=_absent)
+    event_id: str | None = Field(default=None, exclude_if=_absent)
     """Present if the frame is stored. Resume from the last one."""
-    event: Event | None = Field(None, exclude_if=_absent)
+    event: Event | None = Field(default=None, exclude_if=_absent)
     """Present if `session/get` lists the frame among its events."""
+
+    def as_line(self) -> str:
+        """JSON leaves these line breaks bare, and some clients split a stream at them."""
+        return (
+            self.model_dump_json().replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+        )

@@ -1,0 +1,121 @@
+"""Who may do what. Every route and tool asks here."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypeVar
+
+from sqlalchemy import ColumnElement, and_, false, or_, select
+from sqlalchemy.orm import InstrumentedAttribute
+
+from midwatch.accounts.models import Member, Team, TeamMember
+from midwatch.accounts.schemas import Role
+from midwatch.db.base import Transaction
+from midwatch.errors import AccessDenied, ResourceNotFound, Unauthorized
+from midwatch.shapes import Language
+
+
+@dataclass(frozen=True)
+class Caller:
+    account_id: int
+    person_id: int
+    name: str
+    role: Role
+    team_ids: frozenset[int]
+    language: Language
+    timezone: str
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role != "member"
+
+
+def load_caller(tx: Transaction, person_id: int) -> Caller:
+    member = tx.get(Member, person_id)
+    if member is None:
+        raise Unauthorized("This member has been removed.")
+    team_ids = frozenset(tx.scalars(select(TeamMember.team_id).where(TeamMember.person_id == person_id)))
+    return Caller(member.account_id, member.id, member.name, member.role, team_ids, member.language, member.timezone)
+
+
+Row = TypeVar("Row")
+
+
+def find_in_account(
+    tx: Transaction, caller: Caller, table: type[Row], row_id: str | int, noun: str, *, lock: bool = False
+) -> Row:
+    """The account is the hard boundary: another account's row looks exactly like one that doesn't exist."""
+    row: Any = tx.get(table, row_id, with_for_update=lock or None)
+    if row is None or row.account_id != caller.account_id:
+        raise ResourceNotFound(f"There is no {noun} with the id {row_id!r}.")
+    found: Row = row
+    return found
+
+
+def require_admin(caller: Caller, action: str) -> None:
+    if not caller.is_admin:
+        raise AccessDenied(f"Only an owner or an admin can {action}.")
+
+
+def may_manage_role(caller: Caller, role: Role) -> bool:
+    """Whether the caller may give this role, or change a member who has it."""
+    return caller.role == "owner" or (caller.role == "admin" and role != "owner")
+
+
+def require_role_manager(caller: Caller, role: Role) -> None:
+    require_admin(caller, "manage members")
+    if not may_manage_role(caller, role):
+        raise AccessDenied("Only an owner can add, change or remove an owner.")
+
+
+def require_usable_team(tx: Transaction, caller: Caller, team_id: int) -> None:
+    """Whether the caller may put something in this team. 0 is no team."""
+    if team_id:
+        team = find_in_account(tx, caller, Team, team_id, "team")
+        if team_id not in caller.team_ids and not caller.is_admin:
+            raise AccessDenied(f"You are not in the team {team.name}.")
+
+
+class Owned(Protocol):
+    """Something personal (`team_id` 0) or a team's, such as a session."""
+
+    @property
+    def person_id(self) -> int: ...
+    @property
+    def team_id(self) -> int: ...
+
+
+SessionAction = Literal["view", "continue", "manage"]
+
+
+@dataclass(frozen=True)
+class SessionRights:
+    source: Literal["owner", "team_member", "participant", "share_link"]
+    allowed: frozenset[SessionAction]
+
+    def require(self, action: SessionAction) -> None:
+        if "view" not in self.allowed:
+            raise AccessDenied("This is another member's personal session.")
+        if action not in self.allowed:
+            raise AccessDenied("Only the session's creator, its team, or an owner or admin can do this.")
+
+
+_EVERYTHING: frozenset[SessionAction] = frozenset({"view", "continue", "manage"})
+_TAKE_PART: frozenset[SessionAction] = frozenset({"view", "continue"})
+
+
+def session_rights(caller: Caller, session: Owned) -> SessionRights:
+    """For a session of the caller's own account."""
+    if session.person_id == caller.person_id:
+        return SessionRights("owner", _EVERYTHING)
+    if not session.team_id:  # not even an owner reads another member's personal session
+        return SessionRights("participant", frozenset())
+    if session.team_id in caller.team_ids:
+        return SessionRights("team_member", _EVERYTHING)
+    return SessionRights("participant", _EVERYTHING if caller.is_admin else _TAKE_PART)
+
+
+def in_callers_list(
+    caller: Caller, person_id: InstrumentedAttribute[int], team_id: InstrumentedAttribute[int], asked_teams: list[int]
+) -> ColumnElement[bool]:
+    """A list holds the caller's own and their teams'. An admin also sees any team that they ask for by id."""
+    admin_sees = and_(team_id != 0, team_id.in_(asked_teams)) if caller.is_admin and asked_teams else false()
+    return or_(person_id == caller.person_id, team_id.in_(caller.team_ids), admin_sees)

@@ -1,0 +1,109 @@
+"""Works out who a request is from: an API key, or the console's cookie."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from fastapi import Depends, Request, Response
+from fastapi.security import HTTPBearer
+from sqlalchemy import select, update
+
+from midwatch.accounts.access import Caller, load_caller
+from midwatch.accounts.models import ApiKey, SignIn
+from midwatch.accounts.signin import SIGN_IN_MS
+from midwatch.db.base import Transaction
+from midwatch.errors import AccessDenied, Unauthorized
+from midwatch.ids import now_ms, token_digest
+from midwatch.settings import Settings
+from midwatch.web.services import TheDatabase, TheSettings
+
+COOKIE = "midwatch_session"
+LAST_USED_PRECISION_MS = 60_000
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A long stream keeps this, to check again that its caller is still welcome."""
+
+    digest: str
+    is_key: bool
+
+    def identify(self, tx: Transaction) -> Caller:
+        if self.is_key:
+            return load_caller(tx, self.key(tx).person_id)
+        sign_in = tx.get(SignIn, self.digest)
+        if sign_in is None or sign_in.expires_at < now_ms():
+            raise Unauthorized("Your sign-in has ended. Sign in again.")
+        return load_caller(tx, sign_in.person_id)
+
+    def key(self, tx: Transaction) -> ApiKey:
+        key = tx.scalar(select(ApiKey).where(ApiKey.digest == self.digest))
+        if key is None:
+            raise Unauthorized("The API key is wrong or has been deleted.")
+        return key
+
+
+async def refuse_other_sites(request: Request, settings: TheSettings) -> None:
+    """A browser names where a request comes from: in Sec-Fetch-Site over HTTPS and loopback, and in Origin always."""
+    if site := request.headers.get("sec-fetch-site"):
+        ours = site in ("same-origin", "none")
+    elif origin := request.headers.get("origin"):
+        ours = origin.partition("://")[2] in (request.headers.get("host"), urlsplit(settings.public_url).netloc)
+    else:
+        ours = True
+    if not ours:
+        raise AccessDenied("This request came from another site. If it didn't, check MIDWATCH_PUBLIC_URL.")
+
+
+_bearer = HTTPBearer(auto_error=False, description="An API key. `Fd-App-Key` and `?app_key=` work too.")
+
+
+async def _credential(
+    request: Request, settings: TheSettings, _documented: Annotated[object, Depends(_bearer)]
+) -> Credential:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    bearer = token.strip() if scheme.lower() == "bearer" else ""
+    if key := request.query_params.get("app_key") or request.headers.get("fd-app-key") or bearer:
+        return Credential(token_digest(key), is_key=True)
+    if cookie := request.cookies.get(COOKIE):
+        await refuse_other_sites(request, settings)
+        return Credential(token_digest(cookie), is_key=False)
+    raise Unauthorized("Sign in, or send an API key as a Bearer token, in Fd-App-Key or in ?app_key=.")
+
+
+TheCredential = Annotated[Credential, Depends(_credential)]
+
+
+async def _caller(credential: TheCredential, database: TheDatabase) -> Caller:
+    def identify(tx: Transaction) -> tuple[Caller, bool]:
+        if not credential.is_key:
+            return credential.identify(tx), False
+        key = credential.key(tx)
+        return load_caller(tx, key.person_id), key.last_used_at < now_ms() - LAST_USED_PRECISION_MS
+
+    caller, last_use_is_stale = await database.read(identify)
+    if last_use_is_stale:
+        touch = update(ApiKey).where(ApiKey.digest == credential.digest).values(last_used_at=now_ms())
+        await database.write(lambda tx: tx.execute(touch))
+    return caller
+
+
+TheCaller = Annotated[Caller, Depends(_caller)]
+
+
+def set_cookie(response: Response, settings: Settings, cookie: str) -> None:
+    """A blank cookie signs the browser out."""
+    public = urlsplit(settings.public_url)
+    response.set_cookie(
+        COOKIE,
+        cookie,
+        max_age=SIGN_IN_MS // 1000 if cookie else 0,
+        path=public.path or "/",
+        secure=public.scheme == "https",
+        httponly=True,
+        samesite="lax",
+    )
+
+
+def client_address(request: Request) -> str:
+    return request.client.host if request.client else ""

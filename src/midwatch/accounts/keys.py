@@ -1,0 +1,54 @@
+"""API keys. A key acts as its member."""
+
+from sqlalchemy import select
+
+from midwatch.accounts import access
+from midwatch.accounts.access import Caller
+from midwatch.accounts.models import ApiKey, Member
+from midwatch.accounts.schemas import KeyInfo, KeyList, NewKey
+from midwatch.db.base import Transaction
+from midwatch.db.database import count_rows
+from midwatch.ids import new_id, new_token, token_digest
+from midwatch.shapes import PageRequest
+
+
+def create_key(tx: Transaction, account_id: int, person_id: int, name: str) -> NewKey:
+    key_id, secret = new_id("key"), new_token("mwk")
+    tx.add(
+        ApiKey(
+            id=key_id,
+            account_id=account_id,
+            person_id=person_id,
+            digest=token_digest(secret),
+            name=name,
+            hint=secret[-4:],
+        )
+    )
+    return NewKey(key_id=key_id, app_key=secret)
+
+
+def list_keys(tx: Transaction, caller: Caller, page: PageRequest) -> KeyList:
+    query = select(ApiKey).where(ApiKey.account_id == caller.account_id).order_by(ApiKey.created_at.desc(), ApiKey.id)
+    if not caller.is_admin:
+        query = query.where(ApiKey.person_id == caller.person_id)
+    with_names = query.join(Member, Member.id == ApiKey.person_id).add_columns(Member.name)
+    keys = [
+        KeyInfo(
+            key_id=key.id,
+            name=key.name,
+            hint=key.hint,
+            person_id=key.person_id,
+            person_name=person_name,
+            created_at=key.created_at,
+            last_used_at=key.last_used_at,
+        )
+        for key, person_name in tx.execute(with_names.offset(page.offset).limit(page.limit))
+    ]
+    return KeyList(keys=keys, total=count_rows(tx, query))
+
+
+def delete_key(tx: Transaction, caller: Caller, key_id: str) -> None:
+    key = access.find_in_account(tx, caller, ApiKey, key_id, "API key")
+    if key.person_id != caller.person_id:
+        access.require_admin(caller, "delete another member's key")
+    tx.delete(key)

@@ -1,0 +1,55 @@
+"""Built-in analysis: what a turn does when no model is there to do it. It takes the same path as a model's calls."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from midwatch.agent.wording import phrase
+from midwatch.events.history import attached_files, current_turn, latest, of_kind
+from midwatch.events.types import Event, Failure, ModelMessage, Prose, ToolCall, ToolResult, UserMessage
+from midwatch.ids import new_id
+from midwatch.shapes import Language
+from midwatch.text import code_block
+from midwatch.triage.report import Report
+from midwatch.triage.writeup import write_up
+
+_STATED_TIME = re.compile(
+    r"(?<!\d)\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:Z|UTC)(?![A-Za-z])| ?[+-]\d\d:?\d\d(?!\d))?"
+)
+
+
+def builtin_reply(events: Sequence[Event], language: Language) -> ModelMessage:
+    turn = current_turn(events)
+    footer = phrase("models_down" if latest(turn, Failure) else "add_model", language)
+    if not attached_files(events):
+        return _answer(phrase("nothing_to_analyse", language), footer)
+    own_calls = {call.call_id for message in of_kind(turn, ModelMessage) if message.builtin for call in message.calls}
+    result = next((result for result in of_kind(turn, ToolResult) if result.call_id in own_calls), None)
+    if result is None:
+        arguments = json.dumps(_triage_arguments(events), ensure_ascii=False)
+        return ModelMessage(parts=(ToolCall(call_id=new_id("call"), name="triage", arguments=arguments),), builtin=True)
+    if result.status != "ok":
+        return _answer(phrase("triage_failed", language), code_block(result.output), footer)
+    return _answer(write_up(Report.model_validate(result.display["triage"]), language), footer)
+
+
+def _answer(*paragraphs: str) -> ModelMessage:
+    return ModelMessage(parts=(Prose(text="\n\n".join(paragraph.strip() for paragraph in paragraphs)),), builtin=True)
+
+
+def _triage_arguments(events: Sequence[Event]) -> dict[str, Any]:
+    # A file sent again under the same name replaces the earlier one, unless both came together.
+    newest: dict[str, list[str]] = {}
+    for message in of_kind(events, UserMessage):
+        for name in {file.filename for file in message.files}:
+            newest[name] = [file.path for file in message.files if file.filename == name]
+    paths = sorted(path for same_name in newest.values() for path in same_name)
+    baseline = [path for path in paths if "baseline" in path.lower()]
+    arguments: dict[str, Any] = {"paths": paths}
+    if 0 < len(baseline) < len(paths):
+        arguments = {"paths": [path for path in paths if path not in baseline], "baseline": baseline}
+    question = latest(events, UserMessage)
+    if question and (stated := _STATED_TIME.search(question.text)):
+        arguments["at"] = stated[0]
+    return arguments

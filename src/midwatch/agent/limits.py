@@ -1,0 +1,42 @@
+"""When a turn must stop calling tools and sum up."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from midwatch.events.history import of_kind
+from midwatch.events.types import Event, LimitReached, ModelMessage, ToolResult
+
+LONGEST_CYCLE = 4
+ROUNDS_WITH_SAME_RESULTS = 4
+# Watching something change is fair for a while.
+ROUNDS_WITH_ANY_RESULTS = 12
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_steps: int = 100
+    max_seconds: float = 3600
+
+
+def _ends_in_cycle(steps: Sequence[Hashable], rounds: int) -> bool:
+    return any(
+        len(steps) >= length * rounds and list(steps[-length * rounds :]) == list(steps[-length:]) * rounds
+        for length in range(1, LONGEST_CYCLE + 1)
+    )
+
+
+def limit_reached(turn: Sequence[Event], limits: Limits, elapsed_seconds: float) -> LimitReached | None:
+    steps = of_kind(turn, ModelMessage)
+    if len(steps) >= limits.max_steps:
+        return LimitReached(reason="steps")
+    if steps and elapsed_seconds >= limits.max_seconds:
+        return LimitReached(reason="time")
+    outputs = {result.call_id: result.output for result in of_kind(turn, ToolResult)}
+    recent = steps[-LONGEST_CYCLE * ROUNDS_WITH_ANY_RESULTS :]
+    calls = [tuple((call.name, call.arguments) for call in step.calls) for step in recent]
+    results = [tuple(outputs.get(call.call_id) for call in step.calls) for step in recent]
+    if _ends_in_cycle(list(zip(calls, results, strict=True)), ROUNDS_WITH_SAME_RESULTS) or _ends_in_cycle(
+        calls, ROUNDS_WITH_ANY_RESULTS
+    ):
+        return LimitReached(reason="repetition")
+    return None

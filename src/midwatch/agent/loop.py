@@ -1,0 +1,87 @@
+"""One turn. Every decision comes from the log, so running it again after a crash carries on where it was."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from midwatch.agent.builtin import builtin_reply
+from midwatch.agent.context import conversation, local_time, session_clock
+from midwatch.agent.limits import Limits, limit_reached
+from midwatch.agent.model import ModelRequest, ToolOffer
+from midwatch.agent.pool import Pool
+from midwatch.agent.prompt import system_prompt
+from midwatch.agent.wording import phrase
+from midwatch.events.history import current_turn, is_answered, latest, of_kind, open_calls
+from midwatch.events.journal import Journal
+from midwatch.events.types import Event, Failure, LimitReached, ModelMessage, Prose, ReplyPart, ToolCall
+from midwatch.ids import new_id
+from midwatch.shapes import Language
+from midwatch.text import code_block, shorten
+from midwatch.tools.gate import Gate
+
+# What both OpenAI (40 characters) and Anthropic (this alphabet) accept, since a failover replays it to either.
+_PORTABLE_CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+CALLS_IN_SUMMARY = 10
+
+
+@dataclass(frozen=True)
+class Agent:
+    journal: Journal
+    pool: Pool
+    gate: Gate
+    limits: Limits
+    language: Language
+
+    async def run_turn(self) -> None:
+        began = time.monotonic()
+        while not is_answered(turn := current_turn(self.journal.events)):
+            if calls := open_calls(turn):
+                await self.gate.run(calls[0])
+            elif not self.pool.models or latest(turn, Failure) is not None:
+                await self.journal.append(builtin_reply(self.journal.events, self.language))
+            elif latest(turn, LimitReached) is None and (
+                limit := limit_reached(turn, self.limits, time.monotonic() - began)
+            ):
+                await self.journal.append(limit)
+            else:
+                await self.journal.append(await self._ask_model(turn))
+
+    async def _ask_model(self, turn: Sequence[Event]) -> ModelMessage | Failure:
+        events, limit = self.journal.events, latest(turn, LimitReached)
+        tools = [ToolOffer(tool.name, tool.description, schema) for tool, schema in self.gate.offered]
+        instructions = system_prompt(
+            self.language, local_time(session_clock(events)), can_run_commands="bash" not in self.gate.unavailable
+        )
+        request = ModelRequest(instructions, conversation(events), tools, must_answer=limit is not None)
+        reply = await self.pool.reply(request, self.journal)
+        if isinstance(reply, Failure):
+            return reply
+        parts = self._as_summary(reply, turn, limit) if limit else _with_unique_call_ids(reply, events)
+        return reply.model_copy(update={"parts": tuple(parts)})
+
+    def _as_summary(self, reply: ModelMessage, turn: Sequence[Event], limit: LimitReached) -> list[ReplyPart]:
+        if not reply.calls:
+            return list(reply.parts)
+        # The model was told to sum up and called tools anyway.
+        calls = Counter(
+            f"{call.name} {shorten(call.arguments, 100)}" for step in of_kind(turn, ModelMessage) for call in step.calls
+        )
+        lines = "\n".join(f"{count} × {call}" for call, count in calls.most_common(CALLS_IN_SUMMARY))
+        why = f"{phrase(f'stopped_{limit.reason}', self.language)} {phrase('calls_so_far', self.language)}"
+        kept: list[ReplyPart] = [part for part in reply.parts if not isinstance(part, ToolCall)]
+        return [*kept, Prose(text=("\n\n" if reply.text else "") + f"{why}\n\n{code_block(lines)}")]
+
+
+def _with_unique_call_ids(reply: ModelMessage, events: Sequence[Event]) -> list[ReplyPart]:
+    """Some servers number calls from zero in every reply."""
+    used = {call.call_id for message in of_kind(events, ModelMessage) for call in message.calls}
+    parts: list[ReplyPart] = []
+    for part in reply.parts:
+        if isinstance(part, ToolCall):
+            if part.call_id in used or not _PORTABLE_CALL_ID.fullmatch(part.call_id):
+                part = part.model_copy(update={"call_id": new_id("call")})
+            used.add(part.call_id)
+        parts.append(part)
+    return parts

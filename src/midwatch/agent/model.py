@@ -1,0 +1,68 @@
+"""What the loop needs of a language model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from midwatch.events.types import ModelMessage, ToolResult
+
+
+@dataclass(frozen=True)
+class Said:
+    """The user's side of the conversation."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Results:
+    """One for each call of the message before, in its order."""
+
+    results: Sequence[ToolResult]
+
+
+Message = Said | ModelMessage | Results
+
+
+@dataclass(frozen=True)
+class ToolOffer:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    instructions: str
+    messages: Sequence[Message]
+    tools: Sequence[ToolOffer]
+    must_answer: bool = False
+
+
+class ModelFailure(Exception):
+    def __init__(
+        self, message: str, *, code: str = "ModelUnavailable", may_pass: bool, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.may_pass = may_pass
+        """Whether the same request could succeed later."""
+        self.retry_after = retry_after
+
+
+class TokenSink(Protocol):
+    def __call__(self, text: str, *, thought: bool) -> None: ...
+
+
+class Model(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def weight(self) -> int: ...
+
+    async def context_window(self) -> int: ...
+
+    async def reply(self, request: ModelRequest, on_token: TokenSink) -> ModelMessage:
+        """One try. The message has text or a call; anything else raises ModelFailure."""

@@ -1,0 +1,21 @@
+"""The system prompt. It depends only on what is fixed for a session, so providers' caches hit."""
+
+import functools
+from importlib.resources import files
+
+from midwatch.shapes import Language
+
+LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "zh": "Simplified Chinese"}
+
+
+@functools.cache
+def prompt_text(name: str) -> str:
+    return (files("midwatch.agent") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
+
+
+def system_prompt(language: Language, started: str, *, can_run_commands: bool) -> str:
+    facts = [f"Reply in {LANGUAGE_NAMES[language]} throughout. Quote logs, names and commands as they are."]
+    facts.append(f"It began at {started}.")
+    if not can_run_commands:
+        facts.append("Commands cannot run on this server. Use the other tools.")
+    return "\n\n".join([prompt_text("system"), "# This session\n" + "\n".join(facts)])

@@ -1,0 +1,54 @@
+"""What Midwatch says for itself in a conversation, in each reply language."""
+
+from midwatch.shapes import Language
+
+_PHRASES: dict[str, dict[Language, str]] = {
+    "add_model": {
+        "en": "*Built-in analysis, written without a model. To dig deeper and ask follow-up questions, add a model "
+        "in Settings → Models, or set `MIDWATCH_MODEL`.*",
+        "zh": "*以上为内置分析，未使用模型。"
+        "如需深入排查或追问，请在“设置 → 模型”中添加模型，或设置 `MIDWATCH_MODEL`。*",
+    },
+    "models_down": {
+        "en": "*Built-in analysis, written without a model because none answered. Check Settings → Models or "
+        "`MIDWATCH_MODEL`, then send your message again.*",
+        "zh": "*以上为内置分析：所有模型均未响应。请检查“设置 → 模型”或 `MIDWATCH_MODEL`，然后重新发送消息。*",
+    },
+    "nothing_to_analyse": {
+        "en": "There is nothing to analyse yet. Attach any of these, covering the incident and some normal time "
+        "before it:\n\n"
+        "- **Metrics** as CSV, such as a Grafana export\n"
+        "- **Logs** as plain text or JSON lines\n"
+        "- **Spans** or a **call graph** as CSV\n\n"
+        "Gzip is fine. If you know when it began, write the time like `2025-03-14 09:26`.",
+        "zh": "目前没有可分析的数据。请上传以下任意文件，时间范围应包含故障期间及之前的一段正常时间：\n\n"
+        "- **指标**：CSV，例如 Grafana 导出的文件\n"
+        "- **日志**：纯文本或 JSON 行\n"
+        "- **Span** 或**调用关系**：CSV\n\n"
+        "支持 gzip。如果知道故障开始的时间，请写成 `2025-03-14 09:26` 这样的格式。",
+    },
+    "triage_failed": {
+        "en": "The attached files could not be analysed:",
+        "zh": "无法分析上传的文件：",
+    },
+    "stopped_steps": {
+        "en": "I stopped at the limit of steps for one turn, without a conclusion.",
+        "zh": "本轮已达到步数上限，尚未得出结论。",
+    },
+    "stopped_repetition": {
+        "en": "I stopped because I kept repeating the same calls, without a conclusion.",
+        "zh": "我一直在重复相同的调用，因此停止了本轮，尚未得出结论。",
+    },
+    "stopped_time": {
+        "en": "I stopped at the time limit for one turn, without a conclusion.",
+        "zh": "本轮已达到时间上限，尚未得出结论。",
+    },
+    "calls_so_far": {
+        "en": "This is what I ran. Send a message to go on from here.",
+        "zh": "以下是已执行的调用。发送新消息即可继续。",
+    },
+}
+
+
+def phrase(name: str, language: Language) -> str:
+    return _PHRASES[name][language]

@@ -1,0 +1,1 @@
+"""Serves the built console, and tells it about this server."""

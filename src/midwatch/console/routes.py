@@ -1,0 +1,43 @@
+"""What the console needs to know about this server."""
+
+import asyncio
+from importlib.metadata import version
+
+from midwatch.accounts.auth import TheCaller
+from midwatch.environments.sandbox import sandbox_problem
+from midwatch.providers.routes import TheCatalog
+from midwatch.sessions.schemas import MAX_FILES_PER_MESSAGE
+from midwatch.settings import MEGABYTE
+from midwatch.shapes import Reply
+from midwatch.web.envelope import Ok, api_router
+from midwatch.web.services import TheDatabase, TheSettings
+
+VERSION = version("midwatch")
+
+router = api_router("Server")
+
+
+class ServerInfo(Reply):
+    version: str
+    has_model: bool
+    sandbox_problem: str
+    """Why commands can't run here. Blank if they can."""
+    max_file_bytes: int
+    max_message_bytes: int
+    max_files: int
+
+
+@router.post("/server/info")
+async def server_info(
+    caller: TheCaller, database: TheDatabase, settings: TheSettings, catalog: TheCatalog
+) -> Ok[ServerInfo]:
+    return Ok(
+        data=ServerInfo(
+            version=VERSION,
+            has_model=bool(await database.read(catalog.enabled, caller.account_id)),
+            sandbox_problem=await asyncio.to_thread(sandbox_problem) or "",
+            max_file_bytes=settings.max_file_mb * MEGABYTE,
+            max_message_bytes=settings.max_message_mb * MEGABYTE,
+            max_files=MAX_FILES_PER_MESSAGE,
+        )
+    )

@@ -1,0 +1,1 @@
+"""The database, its migrations, signals between nodes, and the blob store."""

@@ -1,0 +1,112 @@
+"""Transactions. Each is one plain function, run whole on a worker thread, so none can span a model call."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, Select, create_engine, event, func, make_url, select
+from sqlalchemy.orm import Session
+
+from midwatch.db.base import Transaction
+from midwatch.db.signals import Signals, pending_signals
+from midwatch.settings import Settings
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+THREADS = 8
+SQLITE_BUSY_SECONDS = 30
+
+
+def database_url(settings: Settings) -> URL:
+    if url := settings.database_url.get_secret_value():
+        return make_url(url).set(drivername="postgresql+psycopg")
+    return URL.create("sqlite", database=str(settings.sqlite_path))
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    engine = create_engine(
+        url, pool_size=THREADS + 1, hide_parameters=True, connect_args={"timeout": SQLITE_BUSY_SECONDS}
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: Any) -> None:
+        connection.isolation_level = None  # so that `begin` below decides
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA foreign_keys=ON")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A deferred transaction that later writes fails at once if another wrote meanwhile.
+        reads_only = connection.get_execution_options().get("reads_only")
+        connection.exec_driver_sql("BEGIN" if reads_only else "BEGIN IMMEDIATE")
+
+    return engine
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    engine = create_engine(
+        url, pool_size=THREADS + 1, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 10}
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: Any) -> None:
+        # A node that freezes inside a transaction must not keep its locks.
+        connection.execute("SET idle_in_transaction_session_timeout = '10s'")
+        connection.commit()
+
+    return engine
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(url) if self.is_sqlite else _postgresql_engine(url)
+        self.signals = Signals(None if self.is_sqlite else url)
+        snapshot: dict[str, Any] = {"reads_only": True} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        self._reading_engine = self.engine.execution_options(**snapshot)
+        self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
+        # SQLite's own waiting sleeps and polls; a lock hands over at once.
+        self._one_writer = threading.Lock() if self.is_sqlite else contextlib.nullcontext()
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        """One consistent snapshot. It blocks: from the event loop, use `read`."""
+        with Session(self._reading_engine, expire_on_commit=False) as tx:
+            yield tx
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        """Commits, then delivers the transaction's signals. It blocks: from the event loop, use `write`."""
+        with self._one_writer, Session(self.engine, expire_on_commit=False) as tx:
+            with tx.begin():
+                yield tx
+                self.signals.notify_other_nodes(tx)
+            self.signals.deliver_here(pending_signals(tx))
+
+    async def read(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        def run() -> T:
+            with self.reading() as tx:
+                return work(tx, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    async def write(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        def run() -> T:
+            with self.writing() as tx:
+                return work(tx, *args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self.engine.dispose()
+
+
+def count_rows(tx: Transaction, query: Select[Any]) -> int:
+    return tx.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0

@@ -1,0 +1,40 @@
+"""Opens the database and brings its schema up to date."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, func, select
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from midwatch.db.database import Database, database_url
+from midwatch.errors import MidwatchError
+from midwatch.settings import Settings
+
+MIGRATION_LOCK = 0x6D69_6477
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    return config
+
+
+def open_database(settings: Settings) -> Database:
+    settings.make_data_dir()
+    try:
+        database = Database(database_url(settings))
+    except (ArgumentError, ValueError):
+        raise MidwatchError("MIDWATCH_DATABASE_URL is not a URL like postgresql://user:password@host/name.") from None
+    try:
+        with database.engine.begin() as connection:
+            if not database.is_sqlite:  # nodes that start together migrate one at a time
+                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            command.upgrade(alembic_config(connection), "head")
+    except DBAPIError as error:
+        where = database.url.set(query={}).render_as_string(hide_password=True)
+        raise MidwatchError(f"Can't open the database {where}: {str(error.orig).splitlines()[0]}") from None
+    except CommandError as error:
+        raise MidwatchError(f"The database was written by a newer Midwatch ({error}). Upgrade this one.") from None
+    return database

@@ -1,0 +1,1 @@
+"""The event log: its types, its storage, and the replies that are still being written."""

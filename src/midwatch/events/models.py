@@ -1,0 +1,22 @@
+"""The table of events."""
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from midwatch.db.base import AccountId, Base
+
+
+class EventRow(Base):
+    __tablename__ = "events"
+    # One start and one result for each call, whatever a late worker tries.
+    __table_args__ = (Index(None, "session_id", "kind", "call_id", unique=True),)
+
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"), primary_key=True)
+    seq: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    account_id: Mapped[AccountId]
+    invocation_id: Mapped[str]
+    kind: Mapped[str]
+    version: Mapped[int]
+    call_id: Mapped[str | None]
+    created_at: Mapped[int]
+    data: Mapped[str]

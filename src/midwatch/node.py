@@ -1,0 +1,102 @@
+"""One running server: its long-lived objects, started and stopped in order."""
+
+import asyncio
+import fcntl
+import sqlite3
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+
+from dbos import DBOS, DBOSPortableJSONSerializer
+from fastapi import FastAPI
+
+from midwatch.accounts.secrets import Vault
+from midwatch.app import create_app
+from midwatch.db.blobs import Blobs
+from midwatch.db.database import Database
+from midwatch.db.migrate import open_database
+from midwatch.environments.sandbox import sandbox_problem
+from midwatch.errors import MidwatchError
+from midwatch.events.live import Live
+from midwatch.providers.clients import ModelClients
+from midwatch.providers.config import environment_model
+from midwatch.providers.service import ModelCatalog
+from midwatch.sessions.agents import SessionAgents
+from midwatch.sessions.supervisor import Supervisor
+from midwatch.sessions.turns import Turns
+from midwatch.settings import Settings
+from midwatch.web.services import provide
+
+# DBOS recovers only workflows of its own version. A turn's state is all in the log, so any release can carry it on.
+WORKFLOW_VERSION = "1"
+
+
+@contextmanager
+def _only_server_on_sqlite(settings: Settings) -> Iterator[None]:
+    try:
+        lock = (settings.data_dir / "serve.lock").open("w")
+    except OSError as error:
+        raise MidwatchError(f"Can't write in the data folder {settings.data_dir}: {error.strerror}.") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise MidwatchError(
+                f"Another `midwatch serve` is using {settings.data_dir}. Stop it, set another MIDWATCH_DATA_DIR, "
+                "or set MIDWATCH_DATABASE_URL to run several on PostgreSQL."
+            ) from None
+        yield
+
+
+def _configure_dbos(settings: Settings, database: Database) -> None:
+    url = database.url.render_as_string(hide_password=False)
+    if database.is_sqlite:  # a file of its own, so that its writes never wait for ours
+        path = settings.data_dir / "workflows.sqlite3"
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")
+        url = f"sqlite:///{path}"
+    DBOS(
+        config={
+            "name": "midwatch",
+            "system_database_url": url,
+            "application_version": WORKFLOW_VERSION,
+            "executor_id": database.signals.node_id,
+            "serializer": DBOSPortableJSONSerializer(),
+            "sys_db_pool_size": 5,
+            "sys_db_idle_transaction_timeout_sec": 10,
+            "log_level": "ERROR",
+        }
+    )
+
+
+@asynccontextmanager
+async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Database]]:
+    from_environment = environment_model(settings)
+    settings.make_data_dir()
+    async with AsyncExitStack() as stack:
+        if not settings.database_url.get_secret_value():
+            stack.enter_context(_only_server_on_sqlite(settings))
+        database = open_database(settings)
+        stack.callback(database.close)
+        await database.signals.start()
+        stack.push_async_callback(database.signals.stop)
+
+        blobs, live, clients = Blobs(settings), Live(database.signals), ModelClients(settings)
+        stack.push_async_callback(clients.close)
+        catalog = ModelCatalog(Vault(settings), from_environment)
+        await asyncio.to_thread(sandbox_problem)
+        if from_environment:
+            await clients.model(from_environment).load()
+
+        _configure_dbos(settings, database)
+        turns = Turns(database, live, SessionAgents(settings, database, blobs, catalog, clients))
+        supervisor = Supervisor(database, turns, settings.node_timeout_seconds)
+        await supervisor.join()
+        DBOS.launch()  # inside the running loop, so that recovered workflows run on it
+        stack.callback(DBOS.destroy)
+        stack.push_async_callback(turns.close)
+        supervisor.start()
+        stack.push_async_callback(supervisor.leave)
+
+        app = create_app(settings)
+        provide(app, settings, database, blobs, live, clients, catalog, turns)
+        yield app, database

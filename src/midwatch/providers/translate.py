@@ -1,0 +1,93 @@
+"""Between our own messages and the model library's. None of its classes is ever stored."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic_ai import messages as library
+from pydantic_core import to_jsonable_python
+
+from midwatch.agent.model import Message, Results, Said
+from midwatch.events.types import Echo, ModelMessage, Prose, Reasoning, ReplyPart, ToolCall, ToolResult, Usage
+from midwatch.text import map_text, storable
+
+_NOT_IN_A_TOOL_NAME = re.compile(r"[^A-Za-z0-9_-]")
+_LARGEST_TOKEN_COUNT = 2**31
+
+
+def to_library(messages: Sequence[Message]) -> list[library.ModelMessage]:
+    return [_message_to_library(message) for message in messages]
+
+
+def _message_to_library(message: Message) -> library.ModelMessage:
+    if isinstance(message, Said):
+        return library.ModelRequest([library.UserPromptPart(message.text)])
+    if isinstance(message, Results):
+        return library.ModelRequest([_result_to_library(result) for result in message.results])
+    return library.ModelResponse(
+        [_part_to_library(part) for part in message.parts],
+        model_name=message.model or None,
+        provider_name=message.provider or None,
+    )
+
+
+def _result_to_library(result: ToolResult) -> library.ToolReturnPart:
+    text = result.output if result.status == "ok" else f"[{result.status}] {result.output}"
+    return library.ToolReturnPart(result.name, text, result.call_id)
+
+
+def _part_to_library(part: ReplyPart) -> library.ModelResponsePart:
+    echo = part.echo or Echo()
+    echoed: dict[str, Any] = {"id": echo.id, "provider_name": echo.provider, "provider_details": echo.details}
+    if isinstance(part, Prose):
+        return library.TextPart(part.text, **echoed)
+    if isinstance(part, Reasoning):
+        return library.ThinkingPart(part.text, signature=echo.signature, **echoed)
+    # The library wraps arguments that aren't a JSON object, so the replay is valid.
+    return library.ToolCallPart(part.name, part.arguments, part.call_id, **echoed)
+
+
+def from_library(response: library.ModelResponse, model_name: str) -> ModelMessage:
+    def count(tokens: int) -> int:
+        return min(max(tokens, 0), _LARGEST_TOKEN_COUNT)
+
+    usage = Usage(
+        input_tokens=count(response.usage.input_tokens),
+        cached_tokens=count(response.usage.cache_read_tokens),
+        cache_write_tokens=count(response.usage.cache_write_tokens),
+        output_tokens=count(response.usage.output_tokens),
+        reasoning_tokens=count(response.usage.output_reasoning_tokens),
+    )
+    return ModelMessage(
+        parts=tuple(part for part in map(_part_from_library, response.parts) if part is not None),
+        model=model_name,
+        provider=response.provider_name or "",
+        usage=usage,
+        cut_off=response.finish_reason == "length",
+    )
+
+
+def _part_from_library(part: library.ModelResponsePart) -> ReplyPart | None:
+    if isinstance(part, library.TextPart):
+        echo = _echo(part)
+        # Anthropic refuses a blank text block.
+        return Prose(text=storable(part.content), echo=echo) if part.content.strip() or echo else None
+    if isinstance(part, library.ThinkingPart):
+        return Reasoning(text=storable(part.content), echo=_echo(part))
+    if isinstance(part, library.ToolCallPart):
+        arguments = part.args if isinstance(part.args, str) else json.dumps(part.args or {}, ensure_ascii=False)
+        # A made-up name goes back to the provider with the history, so it must be a legal one.
+        name = _NOT_IN_A_TOOL_NAME.sub("_", part.tool_name)[:64] or "unnamed"
+        return ToolCall(call_id=storable(part.tool_call_id), name=name, arguments=storable(arguments), echo=_echo(part))
+    return None
+
+
+def _echo(part: library.TextPart | library.ThinkingPart | library.ToolCallPart) -> Echo | None:
+    fields = {
+        "provider": part.provider_name,
+        "id": part.id,
+        "signature": part.signature if isinstance(part, library.ThinkingPart) else None,
+        "details": to_jsonable_python(part.provider_details),
+    }
+    return Echo(**map_text(fields, storable)) if any(fields.values()) else None

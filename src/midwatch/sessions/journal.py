@@ -1,0 +1,58 @@
+"""The journal of a turn that this node has claimed."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+
+from sqlalchemy.exc import OperationalError
+
+from midwatch.db.database import Database
+from midwatch.events.live import Draft, Live
+from midwatch.events.store import read_events
+from midwatch.events.types import Event
+from midwatch.sessions.claims import Claim, append_to_turn
+
+log = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1
+
+
+class StoredJournal:
+    def __init__(self, database: Database, live: Live, claim: Claim) -> None:
+        self._database = database
+        self._live = live
+        self._claim = claim
+        self._last_seq = claim.turn_last_seq
+        self._events: list[Event] = []
+        self.draft: Draft | None = None
+
+    @property
+    def events(self) -> Sequence[Event]:
+        return self._events
+
+    async def load(self) -> None:
+        self._events = [entry.event for entry in await self._database.read(read_events, self._claim.turn.session_id)]
+
+    async def append(self, *events: Event) -> None:
+        while True:
+            try:
+                self._last_seq = await self._database.write(append_to_turn, self._claim, self._last_seq, events)
+                break
+            except OperationalError as error:  # a command's result is worth waiting out an outage for
+                log.warning("Waiting for the database: %s", error.orig)
+                await asyncio.sleep(RETRY_SECONDS)
+        self._events.extend(events)
+        self.drop_draft()
+
+    def stream(self, text: str, *, thought: bool) -> None:
+        session_id = self._claim.turn.session_id
+        if self.draft is None:
+            self.draft = Draft(self._claim.invocation_id, self._last_seq)
+            self._live.begin(session_id, self.draft)
+        self.draft.add(thought, text)
+        self._live.grew(session_id)
+
+    def drop_draft(self) -> None:
+        if self.draft is not None:
+            self._live.end(self._claim.turn.session_id, self.draft)
+            self.draft = None

@@ -1,0 +1,107 @@
+"""Tables of sessions, their inboxes and attachments, and the nodes that run their turns."""
+
+from typing import Annotated, Literal
+
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from midwatch.db.base import AccountId, Base
+from midwatch.ids import now_ms
+from midwatch.sessions.schemas import EntryKind
+from midwatch.shapes import Language
+
+SessionId = Annotated[str, mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"))]
+Count = Annotated[int, mapped_column(default=0)]
+Blank = Annotated[str, mapped_column(default="")]
+
+
+class SessionRow(Base):
+    __tablename__ = "sessions"
+    __table_args__ = (
+        Index(None, "account_id", "updated_at"),
+        Index(None, "person_id", "updated_at"),
+        Index(None, "team_id", "updated_at"),
+        Index(None, "turn_seq"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    account_id: Mapped[AccountId]
+    person_id: Mapped[int]
+    """No foreign key: a team's session outlives its creator."""
+    team_id: Mapped[int]
+    name: Mapped[Blank]
+    folded_name: Mapped[Blank]
+    """For search. SQLite's own lower() knows only ASCII."""
+    entry_kind: Mapped[EntryKind] = mapped_column(Text)
+    incognito: Mapped[bool]
+    language: Mapped[Language] = mapped_column(Text)
+    created_at: Mapped[int] = mapped_column(default=now_ms)
+    updated_at: Mapped[int] = mapped_column(default=now_ms)
+
+    # Who may write.
+    epoch: Mapped[Count]
+    """Raised whenever a worker takes or ends a turn. An append with an older one is refused."""
+    claims: Mapped[Count]
+    """How often the turn has been taken up since it last made progress."""
+    stop_requested: Mapped[bool] = mapped_column(default=False)
+
+    # The rest follows from the log, and commits with it.
+    last_seq: Mapped[Count]
+    turn_seq: Mapped[Count]
+    """The running turn's first event. 0 when idle."""
+    turn_last_seq: Mapped[Count]
+    """The last event that a turn wrote, as opposed to the queue."""
+    invocation_id: Mapped[Blank]
+    turn_started_at: Mapped[Count]
+    turn_tokens: Mapped[Count]
+    model_name: Mapped[Blank]
+    context_window: Mapped[Count]
+    context_tokens: Mapped[Count]
+    input_tokens: Mapped[Count]
+    cached_tokens: Mapped[Count]
+    output_tokens: Mapped[Count]
+    reasoning_tokens: Mapped[Count]
+
+
+class Envelope(Base):
+    """A message in a session's inbox. It stays after it is read, so that a repeat of it is recognised."""
+
+    __tablename__ = "inbox"
+    __table_args__ = (
+        UniqueConstraint("person_id", "client_msg_id", "session_id"),
+        Index(None, "session_id", "state", "seq"),
+    )
+
+    invocation_id: Mapped[str] = mapped_column(primary_key=True)
+    session_id: Mapped[SessionId]
+    account_id: Mapped[AccountId]
+    person_id: Mapped[int]
+    client_msg_id: Mapped[str | None]
+    seq: Mapped[int]
+    state: Mapped[Literal["waiting", "consumed", "removed"]] = mapped_column(Text)
+    message: Mapped[str]
+    """The event that it will become, as JSON."""
+
+
+class Attachment(Base):
+    __tablename__ = "attachments"
+    __table_args__ = (UniqueConstraint("session_id", "path"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    session_id: Mapped[SessionId]
+    account_id: Mapped[AccountId]
+    object_key: Mapped[str] = mapped_column(unique=True)
+    filename: Mapped[str]
+    mime: Mapped[str]
+    size: Mapped[int]
+    path: Mapped[str]
+    created_at: Mapped[int] = mapped_column(default=now_ms)
+
+
+class Node(Base):
+    """A running server's heartbeat. It belongs to no account."""
+
+    __tablename__ = "nodes"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    heartbeat_at: Mapped[int]

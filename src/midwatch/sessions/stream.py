@@ -1,0 +1,164 @@
+"""A subscription: stored events after a cursor, then the reply in progress, then live frames. No gap, no repeat."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import select
+
+from midwatch.accounts.auth import Credential
+from midwatch.db.base import Transaction
+from midwatch.db.database import Database
+from midwatch.errors import ApiError, ResourceNotFound
+from midwatch.events import types
+from midwatch.events.live import Draft, Live
+from midwatch.events.models import EventRow
+from midwatch.events.store import Logged, read_events
+from midwatch.ids import now_ms
+from midwatch.sessions.inbox import describe_envelope
+from midwatch.sessions.models import Envelope
+from midwatch.sessions.projection import LISTED_KINDS, event_id, listed_event, text_part
+from midwatch.sessions.schemas import PendingMessage
+from midwatch.sessions.service import find_session
+from midwatch.sessions.wire import Content, Frame, FrameType
+
+BATCH_EVENTS = 200
+LOOK_AGAIN_SECONDS = 3
+
+_FRAME_TYPES: dict[type[types.Event], FrameType] = {
+    types.UserMessage: "user",
+    types.ModelMessage: "assistant",
+    types.ToolResult: "assistant",
+    types.Failure: "error",
+}
+_QUEUE_FRAME_TYPES: dict[str, FrameType] = {
+    "enqueued": "user_message_enqueued",
+    "edited": "user_message_edited",
+    "cancelled": "user_message_cancelled",
+}
+
+
+@dataclass(frozen=True)
+class _Batch:
+    entries: list[Logged]
+    queued: dict[str, PendingMessage]
+    running: bool
+    turn_last_seq: int
+    name: str
+
+
+def _read_batch(tx: Transaction, credential: Credential, session_id: str, cursor: int) -> _Batch:
+    # Checked each time, so that a deleted key or a removed member loses open streams too.
+    session = find_session(tx, credential.identify(tx), session_id, "view")
+    entries = read_events(tx, session_id, EventRow.seq > cursor, limit=BATCH_EVENTS)
+    ids = {entry.invocation_id for entry in entries if isinstance(entry.event, types.QueueChanged)}
+    envelopes = tx.scalars(select(Envelope).where(Envelope.invocation_id.in_(ids))) if ids else ()
+    queued = {envelope.invocation_id: describe_envelope(envelope) for envelope in envelopes}
+    return _Batch(entries, queued, bool(session.turn_seq), session.turn_last_seq, session.name)
+
+
+def _live_frame(kind: FrameType, invocation_id: str, payload: dict[str, Any]) -> Frame:
+    return Frame(type=kind, created_at=now_ms(), invocation_id=invocation_id, payload=payload)
+
+
+@dataclass
+class _ShownReply:
+    """The tokens that this subscriber has been sent of a reply that is not stored yet."""
+
+    draft_id: str = ""
+    pieces: int = 0
+    texts: dict[bool, list[str]] = field(default_factory=lambda: {True: [], False: []})
+
+    def catch_up(self, draft: Draft) -> Iterator[Frame]:
+        if draft.id != self.draft_id:
+            yield from self.discard(draft.invocation_id)
+            self.draft_id = draft.id
+        unseen, self.pieces = draft.joined(self.pieces), len(draft.pieces)
+        for thought, text in unseen:
+            yield self._token(draft.invocation_id, thought, text)
+
+    def complete(self, invocation_id: str, message: types.ModelMessage) -> Iterator[Frame]:
+        """Sends the tail that was stored before it could be streamed, so that the tokens add up to the message."""
+        reasoning = "".join(part.text for part in message.parts if isinstance(part, types.Reasoning))
+        for thought, whole in ((True, reasoning), (False, message.text)):
+            shown = "".join(self.texts[thought])
+            if whole.startswith(shown) and whole != shown:
+                yield self._token(invocation_id, thought, whole[len(shown) :])
+        self._forget()
+
+    def discard(self, invocation_id: str) -> Iterator[Frame]:
+        if self.pieces:
+            yield _live_frame("assistant_reset", invocation_id, {})
+        self._forget()
+
+    def _forget(self) -> None:
+        self.draft_id, self.pieces, self.texts = "", 0, {True: [], False: []}
+
+    def _token(self, invocation_id: str, thought: bool, text: str) -> Frame:
+        self.texts[thought].append(text)
+        content = Content(role="model", parts=[text_part(thought, text)])
+        return _live_frame("assistant_token", invocation_id, content.model_dump())
+
+
+def _stored_frames(session_id: str, entry: Logged, queued: dict[str, PendingMessage]) -> Iterator[Frame]:
+    def frame(kind: FrameType, payload: dict[str, Any], **more: Any) -> Frame:
+        return Frame(type=kind, created_at=entry.created_at, invocation_id=entry.invocation_id, payload=payload, **more)
+
+    event, stored_id = entry.event, event_id(session_id, entry.seq)
+    if isinstance(event, types.QueueChanged):
+        yield frame(_QUEUE_FRAME_TYPES[event.change], queued[entry.invocation_id].model_dump(), event_id=stored_id)
+    elif isinstance(event, types.TurnEnded):
+        # Only the second moves the cursor, so a break between the two loses neither.
+        yield frame("turn_complete", {"outcome": event.outcome})
+        yield frame("session_turn_settled", {"outcome": event.outcome}, event_id=stored_id)
+    elif isinstance(event, LISTED_KINDS):
+        listed = listed_event(session_id, entry)
+        payload = listed.content.model_dump() if listed.content else listed.detail.model_dump()
+        if isinstance(event, types.Failure):
+            payload = {"code": event.code, "message": event.message}
+        yield frame(_FRAME_TYPES.get(type(event), "notice"), payload, event_id=stored_id, event=listed)
+
+
+async def frames(
+    database: Database, live: Live, credential: Credential, session_id: str, cursor: int, *, follow: bool
+) -> AsyncIterator[list[Frame]]:
+    """Each list is what was ready at one moment."""
+    shown, batch, caught_up = _ShownReply(), None, False
+    clock = asyncio.get_running_loop().time
+    with live.watch(session_id) as watcher:
+        while True:
+            watcher.woken.clear()
+            ready: list[Frame] = []
+            if watcher.log_changed or batch is None:
+                watcher.log_changed, look_again_at, previous = False, clock() + LOOK_AGAIN_SECONDS, batch
+                try:
+                    batch = await database.read(_read_batch, credential, session_id, cursor)
+                except ResourceNotFound:
+                    yield [_live_frame("session.deleted", "", {})]
+                    return
+                except ApiError as error:
+                    yield [_live_frame("error", "", {"code": type(error).__name__, "message": str(error)})]
+                    return
+                for entry in batch.entries:
+                    if isinstance(entry.event, types.ModelMessage) and caught_up:
+                        ready += shown.complete(entry.invocation_id, entry.event)
+                    elif not isinstance(entry.event, types.QueueChanged):
+                        ready += shown.discard(entry.invocation_id)
+                    ready += _stored_frames(session_id, entry, batch.queued)
+                    cursor = entry.seq
+                if previous and previous.name != batch.name:
+                    ready.append(_live_frame("session.renamed", "", {"session_name": batch.name}))
+            behind = len(batch.entries) == BATCH_EVENTS
+            caught_up |= not behind
+            draft = live.draft(session_id)
+            if not behind and draft and draft.after_seq == batch.turn_last_seq:
+                ready += shown.catch_up(draft)
+            if ready:
+                yield ready
+            if behind:
+                watcher.log_changed = True
+            elif not batch.running and not follow:
+                return
+            else:
+                await watcher.wait(until=look_again_at)

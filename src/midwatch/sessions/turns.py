@@ -1,0 +1,164 @@
+"""Runs turns on this node: one DBOS workflow each, with the log as its only checkpoint."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from dbos import DBOS, SetWorkflowID, WorkflowSerializationFormat
+from sqlalchemy.exc import OperationalError
+
+from midwatch.accounts.access import Caller
+from midwatch.db.database import Database
+from midwatch.events.journal import JournalClosed
+from midwatch.events.live import Live
+from midwatch.events.types import Failure
+from midwatch.sessions import claims
+from midwatch.sessions.agents import SessionAgents
+from midwatch.sessions.inbox import TurnKey
+from midwatch.sessions.journal import StoredJournal
+from midwatch.sessions.schemas import InterruptRequest
+from midwatch.sessions.service import SESSION_DELETED
+
+log = logging.getLogger(__name__)
+
+WORKFLOW_NAME = "turn"
+STOP_PATIENCE_SECONDS = 2
+MAX_CLAIMS_WITHOUT_PROGRESS = 8
+
+KEEPS_CRASHING = Failure(
+    code="InternalError", message="The server stopped repeatedly at this point, so the turn was ended.", ends_turn=True
+)
+CRASHED = Failure(
+    code="InternalError", message="Something went wrong in the server. Its log has the details.", ends_turn=True
+)
+
+
+@dataclass(eq=False)
+class Worker:
+    turn: TurnKey
+    epoch: int = 0
+    stop: asyncio.Event = field(default_factory=asyncio.Event)
+    gone: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Turns:
+    def __init__(self, database: Database, live: Live, agents: SessionAgents) -> None:
+        self._database = database
+        self._live = live
+        self._agents = agents
+        self._chores: set[asyncio.Task[None]] = set()
+        self._closing = False
+        self.workers: set[Worker] = set()
+        database.signals.listen(claims.STOP_REQUESTED, lambda key: self._stop_here(TurnKey(*key)))
+        database.signals.listen(SESSION_DELETED, lambda session_id: self._in_background(self.forget(session_id)))
+
+        @DBOS.workflow(name=WORKFLOW_NAME, serialization_type=WorkflowSerializationFormat.PORTABLE)
+        async def workflow(session_id: str, seq: int) -> None:
+            await self._work(TurnKey(session_id, seq))
+
+        self._workflow = workflow
+
+    def start(self, turn: TurnKey | None) -> None:
+        """Safe to repeat. If it is lost, the supervisor does it again."""
+        if turn is not None and not self._closing:
+            self._in_background(self._start_workflow(turn))
+
+    async def interrupt(self, caller: Caller, request: InterruptRequest) -> None:
+        """Returns once the turn has ended."""
+        turn = await self._database.write(claims.request_stop, caller, request)
+        if turn is None:
+            return
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + STOP_PATIENCE_SECONDS
+        with self._live.watch(turn.session_id) as watcher:
+            while clock() < deadline:
+                watcher.woken.clear()
+                if not await self._database.read(claims.is_running, turn):
+                    return
+                await watcher.wait(until=deadline)
+            # Its node is dead or frozen. The epoch keeps that node from writing if it wakes.
+            self.start(await self._database.write(claims.end_turn, turn, None, self._live.draft(turn.session_id)))
+
+    async def forget(self, session_id: str) -> None:
+        """Ends what this node still has of a deleted session."""
+        await self._stop_and_wait([worker for worker in self.workers if worker.turn.session_id == session_id])
+        await self._agents.remove_sandbox(session_id)
+
+    async def close(self) -> None:
+        """Leaves running turns as they are, for another node or the next start."""
+        self._closing = True
+        await self._stop_and_wait(list(self.workers))
+        await asyncio.gather(*self._chores, return_exceptions=True)
+
+    def _stop_here(self, turn: TurnKey) -> None:
+        for worker in self.workers:
+            if worker.turn == turn:
+                worker.stop.set()
+
+    async def _stop_and_wait(self, workers: list[Worker]) -> None:
+        for worker in workers:
+            worker.stop.set()
+        for worker in workers:
+            await worker.gone.wait()
+
+    def _in_background(self, chore: Coroutine[Any, Any, None]) -> None:
+        def finished(task: asyncio.Task[None]) -> None:
+            self._chores.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                log.error("Background work failed: %r", error)
+
+        # In a context of its own: started from inside a workflow, the next turn would become its child.
+        task = asyncio.create_task(chore, context=contextvars.Context())
+        self._chores.add(task)
+        task.add_done_callback(finished)
+
+    async def _start_workflow(self, turn: TurnKey) -> None:
+        with SetWorkflowID(turn.workflow_id):
+            await DBOS.start_workflow_async(self._workflow, turn.session_id, turn.seq)
+
+    async def _work(self, turn: TurnKey) -> None:
+        if self._closing:
+            return
+        worker = Worker(turn)
+        self.workers.add(worker)  # before the claim, so that no Stop falls between the two
+        try:
+            if claim := await self._database.write(claims.claim_turn, turn):
+                worker.epoch = claim.epoch
+                await self._see_through(worker, claim)
+        except OperationalError as error:
+            log.warning("The turn %s waits for the database: %s", turn.workflow_id, error.orig)
+        finally:
+            self.workers.discard(worker)
+            worker.gone.set()
+
+    async def _see_through(self, worker: Worker, claim: claims.Claim) -> None:
+        journal = StoredJournal(self._database, self._live, claim)
+        failure = KEEPS_CRASHING if claim.claims_without_progress > MAX_CLAIMS_WITHOUT_PROGRESS else None
+        try:
+            if not failure and not claim.stop_requested:
+                failure = await self._run_until_stopped(worker, claim, journal)
+            if not self._closing:
+                self.start(await self._database.write(claims.end_turn, claim.turn, claim.epoch, journal.draft, failure))
+        finally:
+            journal.drop_draft()
+
+    async def _run_until_stopped(self, worker: Worker, claim: claims.Claim, journal: StoredJournal) -> Failure | None:
+        # An inner task, since cancelling the workflow itself would let the next turn overlap this one.
+        running = asyncio.create_task(self._agents.run_turn(claim, journal))
+        stopped = asyncio.create_task(worker.stop.wait())
+        try:
+            await asyncio.wait([running, stopped], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            running.cancel()
+            stopped.cancel()
+            await asyncio.wait([running])
+        error = None if running.cancelled() else running.exception()
+        if error is None or isinstance(error, JournalClosed):
+            return None
+        if isinstance(error, OperationalError):
+            raise error
+        log.error("The turn %s failed", claim.turn.workflow_id, exc_info=error)
+        return CRASHED

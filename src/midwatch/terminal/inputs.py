@@ -1,0 +1,83 @@
+"""What an investigation in the terminal starts from: files, a time zone and models."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import tzlocal
+
+from midwatch.errors import MidwatchError
+from midwatch.events.types import AttachedFile
+from midwatch.providers.config import ModelConfig, environment_model
+from midwatch.settings import MEGABYTE, Settings
+from midwatch.shapes import known_zone
+from midwatch.text import storable
+from midwatch.tools.triage import MAX_FILES, MAX_TOTAL_MB
+from midwatch.tools.workspace import staging_path
+
+
+def _below(path: Path) -> Iterator[tuple[Path, str]]:
+    """Each file, and its name in the workspace. A folder keeps its structure, less what is hidden."""
+    if not path.is_dir():
+        yield path, path.name
+        return
+    for file in path.rglob("*"):
+        relative = file.relative_to(path)
+        if file.is_file() and not any(step.startswith(".") for step in relative.parts):
+            yield file, f"{path.resolve().name}/{relative.as_posix()}"
+
+
+def read_files(paths: Sequence[Path]) -> dict[AttachedFile, bytes]:
+    files: dict[AttachedFile, bytes] = {}
+    room = MAX_TOTAL_MB * MEGABYTE
+    for file, name in (found for path in paths for found in _below(path)):
+        try:
+            with file.open("rb") as stream:  # read now, since it may be a pipe
+                content = stream.read(room + 1)
+        except OSError as error:
+            raise MidwatchError(f"Can't read {file}: {error.strerror}.") from None
+        room -= len(content)
+        if room < 0 or len(files) == MAX_FILES:
+            raise MidwatchError(f"An investigation takes at most {MAX_FILES} files and {MAX_TOTAL_MB} MB. Name fewer.")
+        path = staging_path(storable(name), {known.path for known in files})
+        files[AttachedFile(object_key=path, filename=storable(name), mime="", size=len(content), path=path)] = content
+    return files
+
+
+def choose_zone(given: str | None) -> str:
+    try:
+        return known_zone(given or tzlocal.get_localzone_name() or "UTC")
+    except (LookupError, ValueError) as error:
+        problem = str(error) if given else "This machine's time zone has no IANA name"
+        raise MidwatchError(f"{problem}. Set it with --timezone.") from None
+
+
+def choose_models(settings: Settings, account_name: str | None) -> list[ModelConfig]:
+    """The environment's model if it sets one. Otherwise, those on an account's model page."""
+    from_environment = environment_model(settings)
+    has_database = settings.database_url.get_secret_value() or settings.sqlite_path.exists()
+    if account_name is None and (from_environment or not has_database):
+        return [from_environment] if from_environment else []
+
+    from sqlalchemy import select
+
+    from midwatch.accounts.models import Account
+    from midwatch.accounts.secrets import Vault
+    from midwatch.db.migrate import open_database
+    from midwatch.providers.models import ModelRow
+    from midwatch.providers.service import ModelCatalog
+
+    database = open_database(settings)
+    try:
+        with database.reading() as tx:
+            with_models = Account.id.in_(select(ModelRow.account_id).where(ModelRow.enabled))
+            accounts = tx.scalars(
+                select(Account).where(Account.name == account_name if account_name else with_models)
+            ).all()
+            if account_name and not accounts:
+                raise MidwatchError(f"There is no account called {account_name}.")
+            if len(accounts) > 1:
+                names = ", ".join(account.name for account in accounts)
+                raise MidwatchError(f"Several accounts have models: {names}. Choose one with --account.")
+            return ModelCatalog(Vault(settings), from_environment).enabled(tx, accounts[0].id) if accounts else []
+    finally:
+        database.close()

@@ -1,0 +1,85 @@
+"""Runs one turn and prints its answer."""
+
+import asyncio
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.markdown import Markdown
+
+from midwatch.agent.assemble import assemble_agent
+from midwatch.environments.sandbox import Sandbox
+from midwatch.errors import MidwatchError
+from midwatch.events.history import latest, of_kind
+from midwatch.events.types import AttachedFile, Event, Failure, ModelMessage, ToolResult, UserMessage
+from midwatch.ids import now_ms
+from midwatch.providers.clients import ModelClients
+from midwatch.settings import Settings
+from midwatch.shapes import Language
+from midwatch.terminal.inputs import choose_models, choose_zone, read_files
+from midwatch.terminal.progress import TerminalJournal, without_escapes
+from midwatch.text import storable
+
+INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    paths: Sequence[Path]
+    timezone: str | None
+    language: Language
+    account: str | None
+
+
+def investigate(settings: Settings, question: Question) -> int:
+    """Returns the exit code."""
+    if not question.text.strip() and not question.paths:
+        raise MidwatchError("The question is empty.")
+    progress = Console(stderr=True, highlight=False)
+    try:
+        events = asyncio.run(_run_turn(settings, question, progress))
+    except KeyboardInterrupt:
+        progress.print("Interrupted.")
+        return INTERRUPTED
+    answer = of_kind(events, ModelMessage)[-1]
+    output, text = Console(), without_escapes(answer.text)
+    if output.is_terminal:
+        output.print(Markdown(text, hyperlinks=False))
+    else:
+        print(text)
+    analysis = latest(events, ToolResult)
+    failed = analysis.status != "ok" if analysis else latest(events, Failure) is not None
+    return int(answer.builtin and failed)
+
+
+async def _run_turn(settings: Settings, question: Question, progress: Console) -> Sequence[Event]:
+    files, zone = read_files(question.paths), choose_zone(question.timezone)
+    configs, clients = choose_models(settings, question.account), ModelClients(settings)
+
+    async def fetch(file: AttachedFile) -> bytes:
+        return files[file]
+
+    folder = Path(tempfile.mkdtemp(prefix="midwatch-ask-"))
+    try:
+        with progress.status("Investigating") as status:
+            journal = TerminalJournal(progress, status)
+            text = storable(question.text)
+            await journal.append(UserMessage(text=text, files=tuple(files), sent_at=now_ms(), timezone=zone))
+            agent = await assemble_agent(
+                settings,
+                journal,
+                models=[clients.model(config) for config in configs],
+                secrets=[config.api_key for config in configs],
+                sandbox_folder=folder,
+                fetch_attachment=fetch,
+                language=question.language,
+                epoch=1,
+            )
+            await agent.run_turn()
+        return journal.events
+    finally:
+        await clients.close()
+        await Sandbox(folder).remove()

@@ -1,0 +1,142 @@
+"""The one way that a tool runs: validate, authorize, record the start, run, hide secrets, cap, record the result."""
+
+import functools
+import json
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+
+from midwatch.environments.interface import Environment, EnvironmentFault
+from midwatch.events.history import current_turn, was_started
+from midwatch.events.journal import Journal, JournalClosed
+from midwatch.events.types import ToolCall, ToolResult, ToolStarted, ToolStatus
+from midwatch.shapes import Language, describe_problems
+from midwatch.text import hide, map_text, storable
+from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
+
+log = logging.getLogger(__name__)
+
+MAX_OUTPUT_CHARACTERS = 30_000
+PREVIEW_HEAD = 6_000
+PREVIEW_TAIL = 2_000
+OUTCOME_UNKNOWN = (
+    "Outcome unknown: the server restarted while this call was running, and it was not run again. "
+    "It may have taken effect, fully or in part. Check before you repeat it."
+)
+
+
+class _TerseSchema(GenerateJsonSchema):
+    """No titles, and an optional argument is simply one that may be left out. Every token here is sent each step."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        if schema.get("default") in (None, "", [], ()):
+            return self.generate_inner(schema["schema"])
+        return super().default_schema(schema)
+
+
+@functools.cache
+def argument_schema(arguments: type[BaseModel]) -> dict[str, Any]:
+    schema = arguments.model_json_schema(schema_generator=_TerseSchema)
+    return {key: value for key, value in schema.items() if key not in ("title", "description")}
+
+
+@dataclass(frozen=True)
+class Gate:
+    tools: Sequence[Tool[Any]]
+    journal: Journal
+    environment: Callable[[], Awaitable[Environment]]
+    epoch: int
+    timezone: str
+    language: Language
+    secrets: Sequence[str] = ()
+    unavailable: Mapping[str, str] = field(default_factory=dict)
+    """Tools that this session may not use, each with the reason."""
+
+    @property
+    def offered(self) -> list[tuple[Tool[Any], dict[str, Any]]]:
+        usable: list[Tool[BaseModel]] = [tool for tool in self.tools if tool.name not in self.unavailable]
+        return [(tool, argument_schema(tool.arguments)) for tool in usable]
+
+    async def run(self, call: ToolCall) -> None:
+        """Ends with the call's result in the journal, unless it is cancelled."""
+        began = time.monotonic()
+        status, output = await self._outcome(call)
+        text = await self._capped(call, self._clean(output.text))
+        await self.journal.append(
+            ToolResult(
+                call_id=call.call_id,
+                name=call.name,
+                status=status,
+                output=text or "(no output)",
+                duration_ms=round((time.monotonic() - began) * 1000),
+                display=map_text(output.display, self._clean),
+            )
+        )
+
+    async def _outcome(self, call: ToolCall) -> tuple[ToolStatus, ToolOutput]:
+        started_before = was_started(current_turn(self.journal.events), call)
+        if started_before and not any(tool.name == call.name and tool.read_only for tool in self.tools):
+            return "unknown", ToolOutput(OUTCOME_UNKNOWN)
+        try:
+            tool = self._authorized(call.name)
+            arguments = _validated(tool, call.arguments)
+            if not started_before:
+                await self.journal.append(ToolStarted(call_id=call.call_id))
+            context = ToolContext(call.call_id, self.epoch, self.environment, self.timezone, self.language)
+            output = await tool.run(arguments, context)
+        except (ToolError, EnvironmentFault) as error:
+            return "error", ToolOutput(str(error))
+        except JournalClosed:
+            raise
+        except Exception as error:  # a faulty tool costs one call, not the turn
+            log.exception("The tool %s failed", call.name)
+            return "error", ToolOutput(f"The tool failed unexpectedly ({type(error).__name__}).")
+        return ("error" if output.failed else "ok"), output
+
+    def _authorized(self, name: str) -> Tool[Any]:
+        if name in self.unavailable:
+            raise ToolError(self.unavailable[name])
+        for tool in self.tools:
+            if tool.name == name:
+                return tool
+        raise ToolError(f"There is no tool {name!r}. The tools are: {', '.join(t.name for t, _ in self.offered)}.")
+
+    def _clean(self, text: str) -> str:
+        return hide(storable(text), self.secrets)
+
+    async def _capped(self, call: ToolCall, text: str) -> str:
+        if len(text) <= MAX_OUTPUT_CHARACTERS:
+            return text
+        path = f"outputs/{call.call_id}.txt"
+        try:
+            await (await self.environment()).write_file(path, text.encode())
+            where = f"All of it is in {path}: use grep or read."
+        except EnvironmentFault as error:
+            where = f"It could not be saved: {error}"
+        note = f"[The output has {len(text):,} characters, so its middle is left out. {where}]"
+        return f"{text[:PREVIEW_HEAD]}\n\n{note}\n\n{text[-PREVIEW_TAIL:]}"
+
+
+def _validated(tool: Tool[Any], written: str) -> Any:
+    try:
+        given = json.loads(written or "{}")
+    except (ValueError, RecursionError) as error:
+        raise ToolError(f"The arguments are not valid JSON ({error}). Nothing ran.") from None
+    if not isinstance(given, dict):
+        raise ToolError("The arguments must be a JSON object. Nothing ran.")
+    try:
+        # Models often send null for an argument that they mean to leave out.
+        return tool.arguments.model_validate({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        raise ToolError(f"Wrong arguments: {describe_problems(error.errors())}. Nothing ran.") from None

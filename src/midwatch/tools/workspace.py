@@ -1,0 +1,71 @@
+"""A session's sandbox as one turn sees it: started when first needed, with the attachments in place."""
+
+import itertools
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from midwatch.environments.interface import Environment, EnvironmentFault
+from midwatch.events.history import attached_files, of_kind
+from midwatch.events.journal import Journal
+from midwatch.events.types import AttachedFile, EnvironmentStep
+
+ATTACHMENTS = "attachments"
+
+
+class Workspace:
+    def __init__(
+        self,
+        environment: Environment,
+        journal: Journal,
+        fetch: Callable[[AttachedFile], Awaitable[bytes]],
+        command_problem: str,
+    ) -> None:
+        self._environment = environment
+        self._journal = journal
+        self._fetch = fetch
+        self._command_problem = command_problem
+        self._ready = False
+
+    async def open(self) -> Environment:
+        if not self._ready:
+            await self._prepare()
+            self._ready = True
+        return self._environment
+
+    async def _prepare(self) -> None:
+        steps = of_kind(self._journal.events, EnvironmentStep)
+        ready_before = any(step.phase == "ready" for step in steps)
+        mode: Literal["init", "reclaim"] = "reclaim" if ready_before else "init"
+        announced = not steps or steps[-1].phase != "ready"
+        try:
+            if announced:
+                await self._journal.append(EnvironmentStep(phase="creating", mode=mode))
+            announced |= await self._environment.start()
+            if announced:
+                await self._journal.append(EnvironmentStep(phase="starting", mode=mode))
+            await self._stage_attachments()
+        except EnvironmentFault as error:
+            await self._journal.append(EnvironmentStep(phase="failed", mode=mode, message=str(error)))
+            raise
+        if announced:
+            await self._journal.append(EnvironmentStep(phase="ready", mode=mode, message=self._command_problem))
+
+    async def _stage_attachments(self) -> None:
+        """Puts back any that is missing or has another size, as after a crash in the middle of writing it."""
+        for file in attached_files(self._journal.events):
+            try:
+                present = [entry.size for entry in await self._environment.list_files(file.path)] == [file.size]
+            except EnvironmentFault:
+                present = False
+            if not present:
+                await self._environment.write_file(file.path, await self._fetch(file))
+
+
+def staging_path(filename: str, taken: set[str]) -> str:
+    """A repeated name goes in a numbered folder, since a log's own name may be all that names its service."""
+    folders = {path.rpartition("/")[0] for path in taken}
+    for folder in itertools.chain([ATTACHMENTS], (f"{ATTACHMENTS}/{number}" for number in itertools.count(2))):
+        path = f"{folder}/{filename}"
+        if folder not in taken and path not in taken and path not in folders:
+            break
+    return path

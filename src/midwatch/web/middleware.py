@@ -1,0 +1,67 @@
+"""What every request passes: the public path, the size limit, and the headers that keep a browser safe."""
+
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from midwatch.errors import EntityTooLarge
+from midwatch.settings import MEGABYTE, Settings
+from midwatch.web.envelope import failure
+
+MAX_JSON_MB = 2
+MULTIPART_OVERHEAD = 64 * 1024
+UPLOAD_PATH_ENDING = "/upload"
+
+SAFETY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+        "font-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Gateway:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._public_path = urlsplit(settings.public_url).path
+        self._max_file_mb = settings.max_file_mb
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        # Some proxies strip the public path and some pass it on.
+        if self._public_path and f"{scope['path']}/".startswith(f"{self._public_path}/"):
+            scope = {**scope, "path": scope["path"].removeprefix(self._public_path) or "/"}
+
+        limit, refusal = self._body_limit(scope["path"])
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limit:
+                raise refusal
+            return message
+
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in SAFETY_HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        if int(Headers(scope=scope).get("content-length", 0)) > limit:
+            return await failure(refusal)(scope, receive, send_safely)
+        return await self._app(scope, receive_within_limit, send_safely)
+
+    def _body_limit(self, path: str) -> tuple[int, EntityTooLarge]:
+        if path.endswith(UPLOAD_PATH_ENDING):
+            limit = self._max_file_mb * MEGABYTE + MULTIPART_OVERHEAD
+            return limit, EntityTooLarge(f"The file is over the limit of {self._max_file_mb} MB.")
+        return MAX_JSON_MB * MEGABYTE, EntityTooLarge(f"The request is over the limit of {MAX_JSON_MB} MB.")

@@ -1,0 +1,23 @@
+"""How a route asks for one of the server's long-lived objects."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, FastAPI, Request
+
+from midwatch.db.database import Database
+from midwatch.settings import Settings
+
+
+def provide(app: FastAPI, *services: object) -> None:
+    app.state.services = {type(service): service for service in services}
+
+
+def provided(kind: type) -> Any:
+    async def find(request: Request) -> Any:
+        return request.app.state.services[kind]
+
+    return Depends(find)
+
+
+TheDatabase = Annotated[Database, provided(Database)]
+TheSettings = Annotated[Settings, provided(Settings)]
