@@ -87,6 +87,10 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
         "{name}: {count} of its rows had no readable time or value and were left out.",
         "{name}：有 {count} 行缺少可识别的时间或数值，已忽略。",
     ),
+    "mixed_series": (
+        "{name} has several values for one series at one time. Is a column that names the service missing?",
+        "{name} 中同一序列在同一时刻有多个值。是否缺少标明服务的列？",
+    ),
     "date_order_assumed": (
         '{name}: dates such as "{example}" can be read two ways, and were taken as {date}.',
         "{name}：“{example}”这样的日期有两种读法，已按 {date} 处理。",

@@ -12,7 +12,7 @@ _CAVEATS_SHOWN = 6
 _CLOSE_SCORE = 0.8
 # Renderers link bare addresses even when their punctuation is escaped, so those go in code spans.
 _LINKABLE = re.compile(r"(\S*(?:://|www\.|@)\S*)", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*\[\]<>&~|$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s)")
+_MARKUP = re.compile(r"[\\*\[\]<>&~|$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s)")
 
 
 def write_up(report: Report, language: Language) -> str:
@@ -90,5 +90,5 @@ def _code(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    pieces = _LINKABLE.split(one_line(text, 600))
+    pieces = _LINKABLE.split(one_line(text, 600).replace("`", "'"))
     return "".join(_code(piece) if index % 2 else _MARKUP.sub(r"\\\g<0>", piece) for index, piece in enumerate(pieces))

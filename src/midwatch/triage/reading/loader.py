@@ -55,6 +55,8 @@ def load(request: TriageRequest, zone: tzinfo) -> Loaded:
         sources.append(Source(name=name, kind=table.kind, rows=table.rows.height, baseline=reading.baseline))
         if table.left_out:
             notes.append(say(request.language, "rows_left_out", name=name, count=table.left_out))
+        if table.kind == "metrics" and table.rows.n_unique(["time", "service", "metric"]) <= table.rows.height / 2:
+            notes.append(say(request.language, "mixed_series", name=name))
         if reading.clock.assumption:
             key, values = reading.clock.assumption
             notes.append(say(request.language, key, name=name, **values))

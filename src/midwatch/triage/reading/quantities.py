@@ -38,7 +38,9 @@ def read_quantities(texts: pl.Series, *, comma_may_be_decimal: bool = False) -> 
 
 
 def _read_formatted(texts: pl.Series, comma_may_be_decimal: bool) -> pl.DataFrame:
-    ungrouped = texts.str.replace_all(r"[\s'’]([0-9]{3})", "$1").str.replace("−", "-", literal=True)
+    ungrouped = (
+        texts.str.normalize("NFKC").str.replace_all(r"[\s'’]([0-9]{3})", "$1").str.replace("−", "-", literal=True)
+    )
     parts = ungrouped.str.strip_chars().str.strip_chars_start("'").str.extract_groups(_QUANTITY).struct.unnest()
     digits = parts["digits"]
     with_comma = digits.str.contains(_SURELY_DECIMAL_COMMA).sum()

@@ -12,6 +12,7 @@ from midwatch.triage.reading.severity import find_severity
 from midwatch.triage.telemetry import MAX_SERIES, Kind, Table
 from midwatch.triage.wording import Problem, one_line
 
+_MAX_LABELS = 5
 _FAILED = r"(?i)^(?:true|yes|error|status_code_error|failed|5[0-9]{2})$"
 _NO_PARENT = r"(?i)^(?:0+|root|null|none|nan|n/a|-)$"
 
@@ -98,14 +99,26 @@ def _long_metrics(fields: _Fields, times: pl.Series) -> pl.DataFrame:
     samples = fields.quantities(fields["value"]).with_columns(time=times, service=fields.services(), metric=names)
     if fields.has("unit"):
         samples = samples.with_columns(unit=fields["unit"].fill_null(samples["unit"]))
-    if fields.has("service", "host"):
-        return samples.with_columns(metric=names + ('{instance="' + fields["host"] + '"}').fill_null(""))
-    return samples if fields.has("service") or fields.has("host") else _with_split_names(samples, fields.title)
+    owner = fields.names.get("service") or fields.names.get("host")
+    if labels := _labels(fields, samples.select("time", "service", "metric"), owner):
+        samples = samples.with_columns(metric=names + fields.records.cells.select(labels).to_series())
+    return samples if owner else _with_split_names(samples, fields.title)
+
+
+def _labels(fields: _Fields, keys: pl.DataFrame, owner: str | None) -> list[pl.Expr]:
+    """Where rows share their keys, the remaining text columns, such as a pod, tell the series apart."""
+    if keys.n_unique() > 0.9 * keys.height:
+        return []
+    cells = fields.records.cells
+    taken = {owner, *(fields.names.get(role) for role in ("time", "date", "metric", "name", "value", "unit"))}
+    names = [name for name in cells.columns if name not in taken and _is_text(fields, cells[name])]
+    pairs = [pl.lit(f'{name}="') + cells[name] + '"' for name in names[:_MAX_LABELS]]
+    return ["{" + pl.concat_str(pairs, separator=", ", ignore_nulls=True) + "}"] if pairs else []
 
 
 def _wide_metrics(fields: _Fields, times: pl.Series) -> pl.DataFrame:
     cells = fields.records.cells
-    owners = [role for role in ("service", "host") if fields.has(role) and _is_text(fields, role)]
+    owners = [role for role in ("service", "host") if fields.has(role) and _is_text(fields, fields[role])]
     described = {fields.names.get(role) for role in ("time", "date", "id", "unit", *owners)}
     series = [name for name in cells.columns if name not in described and name.strip("# ")]
     if not series:
@@ -116,15 +129,24 @@ def _wide_metrics(fields: _Fields, times: pl.Series) -> pl.DataFrame:
     samples = fields.quantities(stacked).with_columns(
         time=times.gather(row), metric=pl.Series(series).gather(position // cells.height)
     )
-    samples = samples.with_columns(service=fields.services().gather(row)).drop_nulls("value")
+    services = (
+        fields[owners[0]].fill_null(fields.title) if owners else pl.repeat(fields.title, cells.height, eager=True)
+    )
+    samples = samples.with_columns(service=services.gather(row))
     if fields.has("value"):
         samples = samples.with_columns(pl.col("metric").replace(fields.names["value"], fields.title))
+    if owners and (
+        labels := _labels(fields, pl.DataFrame({"time": times, "service": services}), fields.names[owners[0]])
+    ):
+        samples = samples.with_columns(pl.col("metric") + cells.select(labels).to_series().gather(row))
+    samples = samples.drop_nulls("value")
     return samples if owners else _with_split_names(samples, fields.title)
 
 
-def _is_text(fields: _Fields, role: str) -> bool:
+def _is_text(fields: _Fields, column: pl.Series) -> bool:
     """A column called "app" or "server" may also be a series of numbers."""
-    return fields.quantities(fields[role].head(50))["value"].count() == 0
+    head = column.drop_nulls().head(50)
+    return not head.is_empty() and fields.quantities(head)["value"].count() == 0
 
 
 def _with_split_names(samples: pl.DataFrame, title: str) -> pl.DataFrame:

@@ -10,14 +10,14 @@ from midwatch.triage.wording import Problem
 
 _LINE_LENGTH_READ = 1000
 _LINES_SAMPLED = 2000
-_COLOURS = r"\x1b\[[0-9;]*[A-Za-z]|\x00"
 _EXCEPTION_LINE = r"^(?:\S+ +\| )?(?:Caused by: |panic: |[\w.$]*(?:Exception|Error)\b)"
 # The time may follow a level, a client's address or a container's name, but not a whole sentence.
-_BEFORE_TIME = r"(?:[^ \t].{0,90}?[^0-9]|[^0-9 \t])??"
+_BEFORE_TIME = r"(?:[^0-9 \t]|[^ \t].{0,90}?[^0-9])??"
 
 
 def read_text_log(text: str, title: str, clock: Clock, *, one_of_several: bool) -> Table:
-    lines = pl.Series([text]).str.split("\n").explode().str.head(_LINE_LENGTH_READ).str.replace_all(_COLOURS, "")
+    lines = pl.Series([text]).str.split("\n").explode().str.head(_LINE_LENGTH_READ)
+    lines = lines.str.replace_all("[\x00\u00a0\u202f]", " ")
     layout = _find_layout(lines)
     stamped = pl.DataFrame({"line": lines, "stamp": lines.str.extract(layout)})
     stamped = stamped.with_columns(time=clock.read(stamped["stamp"]))

@@ -114,7 +114,8 @@ class _Shift:
         else:
             counts_things = bool((values == np.round(values)).all())
             floor = max(peak / 50, 2.0 if counts_things else 0.0)
-        return np.multiply(self.direction, np.log(values - min(float(values.min()), 0) + floor))
+        scaled: Values = np.log(values - min(float(values.min()), 0) + floor)
+        return self.direction * scaled
 
     @cached_property
     def _hold(self) -> int:
