@@ -22,10 +22,10 @@ def main() -> None:
     commands.add_parser("run", parents=[shared], help="serve under load, and print the scrape targets")
     recording = commands.add_parser("record", parents=[shared], help="write metrics, a log and spans")
     recording.add_argument("folder", type=Path)
-    recording.add_argument("--before", type=float, default=150, help="healthy seconds")
-    recording.add_argument("--during", type=float, default=75, help="seconds after the injection")
+    recording.add_argument("--before", type=float, default=140, help="healthy seconds")
+    recording.add_argument("--during", type=float, default=70, help="seconds after the injection")
     recording.add_argument("--step", type=float, default=5, help="seconds between scrapes")
-    recording.add_argument("--traced", type=float, default=0.12, help="the share of requests that leave spans")
+    recording.add_argument("--traced", type=float, default=0.1, help="the share of requests that leave spans")
     options = parser.parse_args()
 
     if options.command == "record":

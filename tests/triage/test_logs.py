@@ -39,7 +39,7 @@ NOT_NAMING_IT = {
     "go": lambda t, s, f: f"{t:%Y/%m/%d %T} {words(t, f)}",
     "nginx error": lambda t, s, f: f"{t:%Y/%m/%d %T} [{level(f).lower()}] 7#7: *{t.minute} {words(t, f)}",
     "access": lambda t, s, f: (
-        f'10.0.0.{t.minute} - - [{t:%d/%b/%Y:%T} +0000] "GET /pay?n={t.second} HTTP/1.1" {502 if f else 200} 512 "-" "x"'
+        f'10.0.0.{t.minute} - - [{t:%d/%b/%Y:%T} +0000] "GET /pay?n={t.second} HTTP/1.1" {502 if f else 200} 51 "-" "x"'
     ),
     "redis": lambda t, s, f: f"1:M {t:%d %b %Y %T}.000 * {words(t, f)}",
     "epoch": lambda t, s, f: f"{t.timestamp():.3f} {level(f)} {words(t, f)}",
@@ -162,3 +162,17 @@ def test_a_short_burst_is_found_in_a_day_of_log(tmp_path):
     report = triage_files(tmp_path, {"shop.log": "".join(sorted(lines))})
     assert report.onset_ms == burst.timestamp() * 1000
     assert "rose from" in report.suspects[0].evidence[0].summary
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        lambda t, s, ms: f"{t:%F %T} INFO [{s}] served in {ms} ms",
+        lambda t, s, ms: f"{t:%F %T} service={s} request_time={ms / 1000}",
+        lambda t, s, ms: json.dumps({"time": t.isoformat(), "service": s, "msg": "served", "duration_ms": ms}),
+    ],
+)
+def test_durations_in_a_log_show_slowness_without_any_error(tmp_path, entry):
+    report = triage_files(tmp_path, {"app.log": log_text(lambda t, s, failing: entry(t, s, 2500 if failing else 40))})
+    assert names(report) == ["billing"]
+    assert report.suspects[0].evidence[0].summary == "Latency in the log rose from 40 ms to 2,500 ms."

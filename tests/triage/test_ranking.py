@@ -126,8 +126,14 @@ def test_an_incident_in_progress_outranks_one_that_is_over(tmp_path):
     rows += [[time.isoformat(), 99 if 8 <= time.minute < 12 else 10, 90 if time >= ONSET else 10] for time in moments()]
     report = triage_files(tmp_path, {"m.csv": table(rows)})
     assert (names(report), report.onset_ms) == (["new"], ONSET_MS)
-    assert "old also changed clearly, at 2025-03-14 09:08:00" in report.notes[0]
+    assert "old changed clearly, at 2025-03-14 09:08:00" in report.notes[0]
     assert names(triage_files(tmp_path, {"m.csv": table(rows)}, at="09:08"))[0] == "old"
+
+
+def test_a_calm_given_time_points_to_the_change_elsewhere(tmp_path):
+    report = triage_files(tmp_path, {"m.csv": table(metric_rows(CASCADE)), "c.csv": CHAIN}, at="09:03")
+    assert not report.anomalous
+    assert "db changed clearly, at 2025-03-14 09:20:00" in report.notes[0]
 
 
 def test_the_alert_favours_what_its_service_depends_on(tmp_path):

@@ -1,4 +1,5 @@
 import gzip
+import json
 from datetime import timedelta
 
 import pytest
@@ -145,3 +146,13 @@ def test_span_durations_take_their_unit_from_the_header(tmp_path):
     header[-1] = "Duration (µs)"
     report = triage_files(tmp_path, {"s.csv": table([header, *([*row[:-1], row[-1] * 1000] for row in body)])})
     assert report.suspects[0].evidence[0].after == 700
+
+
+def test_a_column_of_remarks_does_not_turn_metrics_into_a_log(tmp_path):
+    body = [[time.isoformat(), 900 if time >= ONSET else 20, "deploy" if time == ONSET else ""] for time in moments()]
+    assert names(triage_files(tmp_path, {"m.csv": table([["time", "db latency", "event"], *body])})) == ["db"]
+
+
+def test_metrics_may_be_json_lines(tmp_path):
+    lines = [json.dumps({"ts": t.isoformat(), "service": "db", "cpu_pct": 95 if t >= ONSET else 9}) for t in moments()]
+    assert names(triage_files(tmp_path, {"m.jsonl": "\n".join(lines)})) == ["db"]

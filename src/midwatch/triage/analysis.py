@@ -5,16 +5,17 @@ from functools import partial
 
 import polars as pl
 
-from midwatch.triage.caveats import caveats_of_calm, caveats_of_suspects
+from midwatch.triage.caveats import caveats
 from midwatch.triage.graph import CallGraph
-from midwatch.triage.onset import Verdict, find_onset, judge_at
-from midwatch.triage.ranking import STANDS_OUT, Alert, Setting, rank
+from midwatch.triage.onset import Verdict, judge
+from midwatch.triage.ranking import Alert, Setting, rank
 from midwatch.triage.reading.clock import Clock
 from midwatch.triage.reading.loader import Loaded, load
 from midwatch.triage.report import Report, TriageError
 from midwatch.triage.request import TriageRequest
 from midwatch.triage.signals.everyday import mark_everyday
 from midwatch.triage.signals.interface import INCIDENT_MS, Signal
+from midwatch.triage.signals.logged_durations import logged_durations
 from midwatch.triage.signals.logs import log_signals
 from midwatch.triage.signals.metrics import metric_signals
 from midwatch.triage.signals.patterns import with_patterns
@@ -49,30 +50,30 @@ def _analyse(request: TriageRequest, zone: tzinfo, loaded: Loaded) -> Report:
     at = _read_at(request, zone, covered)
 
     logs, spans = mark_everyday(with_patterns(telemetry.logs)), link_spans(telemetry.spans)
-    patterns = log_signals(logs, traced=spans.height > 0)
-    signals: list[Signal] = [
-        *metric_signals(telemetry.metrics),
-        *patterns,
-        *timing_signals(spans),
-        *step_signals(spans, logs),
-    ]
+    traced = spans.height > 0
+    patterns = log_signals(logs, traced=traced)
+    signals: list[Signal] = [*metric_signals(telemetry.metrics), *patterns]
+    if traced:
+        signals += timing_signals(spans) + step_signals(spans, logs)
+    else:
+        signals += metric_signals(logged_durations(logs, say(request.language, "logged_latency")))
     graph = CallGraph([*telemetry.calls.select("caller", "callee").iter_rows(), *calls_in(spans).iter_rows()])
     alert = _read_alert(request, graph.services | set(timed["service"].unique()))
-    ranker = partial(rank, setting=Setting(graph, alert, traffic_shares(telemetry.metrics), traced=spans.height > 0))
-    verdict = find_onset(signals, ranker, _focus(telemetry, covered)) if at is None else judge_at(at, signals, ranker)
+    ranker = partial(rank, setting=Setting(graph, alert, traffic_shares(telemetry.metrics), traced))
+    verdict = judge(signals, ranker, at, _focus(telemetry, covered))
 
     notes = list(loaded.notes)
     if request.alert_service and not alert.service:
         notes.append(say(request.language, "unknown_alert_service", service=one_line(request.alert_service, 80)))
-    if verdict.top_score < STANDS_OUT and (standing := ranker(find_standing_errors(patterns, logs))):
-        verdict = Verdict(standing[0].findings[0].start_ms if at is None else at, standing)
-        if verdict.top_score >= STANDS_OUT:
+    if not verdict.anomalous and (standing := ranker(find_standing_errors(patterns, logs))):
+        from_start = Verdict(standing[0].findings[0].start_ms if at is None else at, standing)
+        if from_start.anomalous:
+            verdict = from_start
             notes.append(say(request.language, "errors_from_start"))
-    anomalous = verdict.top_score >= STANDS_OUT
-    notes += caveats_of_suspects(request, verdict, timed, graph) if anomalous else caveats_of_calm(request, patterns)
+    notes += caveats(request, verdict, timed, graph, patterns)
     return Report(
-        anomalous=anomalous,
-        suspects=present_suspects(verdict.ranked, request.language) if anomalous else [],
+        anomalous=verdict.anomalous,
+        suspects=present_suspects(verdict.ranked, request.language) if verdict.anomalous else [],
         onset_ms=verdict.onset_ms,
         onset_given=at is not None,
         timezone=request.timezone,

@@ -16,28 +16,34 @@ from midwatch.triage.zones import format_time
 _ENOUGH_BEFORE = 5
 
 
-def caveats_of_suspects(
-    request: TriageRequest, verdict: Verdict, timed: pl.DataFrame, graph: CallGraph
+def caveats(
+    request: TriageRequest, verdict: Verdict, timed: pl.DataFrame, graph: CallGraph, patterns: list[LogPattern]
 ) -> Iterator[str]:
     language = request.language
     if rival := verdict.rival:
         time = format_time(rival.onset_ms, request.timezone)
         yield say(language, "other_change", service=rival.ranked[0].service, time=time)
+    if not verdict.anomalous:
+        yield from _steady_errors(request, patterns)
     incident = timed.filter(~pl.col("baseline"))
-    ranges = incident.group_by("source").agg(start=pl.col("time").min(), end=pl.col("time").max()).sort("source")
-    for name, start, end in ranges.iter_rows():
-        if not start - INCIDENT_MS <= verdict.onset_ms <= end + INCIDENT_MS:
-            start, end = format_time(start, request.timezone), format_time(end, request.timezone)
-            yield say(language, "apart_in_time", name=name, start=start, end=end)
-    if incident.height == timed.height and incident.filter(pl.col("time") < verdict.onset_ms)["time"].n_unique() < (
-        _ENOUGH_BEFORE
-    ):
+    if verdict.anomalous or request.at:
+        yield from _files_apart(request, verdict.onset_ms, incident)
+    moments_before = incident.filter(pl.col("time") < verdict.onset_ms)["time"].n_unique()
+    if moments_before < _ENOUGH_BEFORE and not timed["baseline"].any():
         yield say(language, "little_before")
-    if not graph.services and len(verdict.ranked) > 1:
+    if verdict.anomalous and not graph.services and len(verdict.ranked) > 1:
         yield say(language, "no_graph")
 
 
-def caveats_of_calm(request: TriageRequest, patterns: list[LogPattern]) -> Iterator[str]:
+def _files_apart(request: TriageRequest, onset_ms: int, incident: pl.DataFrame) -> Iterator[str]:
+    ranges = incident.group_by("source").agg(start=pl.col("time").min(), end=pl.col("time").max()).sort("source")
+    for name, start, end in ranges.iter_rows():
+        if not start - INCIDENT_MS <= onset_ms <= end + INCIDENT_MS:
+            start, end = format_time(start, request.timezone), format_time(end, request.timezone)
+            yield say(request.language, "apart_in_time", name=name, start=start, end=end)
+
+
+def _steady_errors(request: TriageRequest, patterns: list[LogPattern]) -> Iterator[str]:
     """Nothing changed, but a reader who saw errors in the log should learn that they were noticed."""
     errors = [pattern for pattern in patterns if pattern.severity >= Severity.ERROR]
     for pattern in sorted(errors, key=lambda pattern: -len(pattern.times))[:3]:

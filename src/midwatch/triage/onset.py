@@ -21,22 +21,37 @@ class Verdict:
     onset_ms: int
     ranked: list[Ranked]
     rival: "Verdict | None" = None
-    """A clear change at another time and in another service."""
+    """A clear change at another time."""
 
     @property
     def top_score(self) -> float:
         return self.ranked[0].score if self.ranked else 0.0
 
+    @property
+    def anomalous(self) -> bool:
+        return self.top_score >= STANDS_OUT
+
 
 Ranker = Callable[[list[Finding]], list[Ranked]]
 
 
-def judge_at(onset_ms: int, signals: list[Signal], rank: Ranker) -> Verdict:
+def judge(signals: list[Signal], rank: Ranker, at_ms: int | None, focus: tuple[int, int]) -> Verdict:
+    if at_ms is None:
+        return _find_onset(signals, rank, focus)
+    verdict = _judge_at(at_ms, signals, rank)
+    if verdict.anomalous:
+        return verdict
+    # The given time may simply be wrong, or in another zone.
+    found = _find_onset(signals, rank, focus)
+    return replace(verdict, rival=found if found.anomalous else None)
+
+
+def _judge_at(onset_ms: int, signals: list[Signal], rank: Ranker) -> Verdict:
     starts = [onset_ms - lead for lead in _LEADS_MS]
     return Verdict(onset_ms, rank([finding for signal in signals if (finding := signal.compare(starts))]))
 
 
-def find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> Verdict:
+def _find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> Verdict:
     """Tries the times at which single signals change most, and keeps the one that gives the clearest suspect.
 
     `focus` is the period that all the evidence covers. People export the minutes that matter, so a change
@@ -59,7 +74,7 @@ def find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> V
         if len(onsets) < _ONSETS_TRIED and all(abs(finding.start_ms - other) > _SAME_ONSET_MS for other in onsets):
             onsets.append(finding.start_ms)
     verdicts = [_judge_near(onset, changes, rank) for onset in onsets]
-    clear = [verdict for verdict in verdicts if verdict.top_score >= STANDS_OUT]
+    clear = [verdict for verdict in verdicts if verdict.anomalous]
     if not clear:
         return Verdict((focus[0] + focus[1]) // 2, [])
     best, *others = sorted(clear, key=lambda verdict: -verdict.top_score * relevance(verdict.ranked[0].findings[0]))
@@ -82,4 +97,6 @@ def _judge_near(onset_ms: int, changes: list[tuple[Signal, Finding]], rank: Rank
     ranked = rank(list(near.values()))
     telling = ranked[0].findings
     start = min(finding.start_ms for finding in telling if finding.strength >= telling[0].strength * _RIVAL_SCORE)
-    return Verdict(start, ranked)
+    # A caller's log often shows the first moments more sharply than the cause's own sparse samples.
+    echoes = [entry.findings[0].start_ms for entry in ranked if entry.score >= STANDS_OUT]
+    return Verdict(min([start, *(echo for echo in echoes if echo >= start - _SAME_ONSET_MS)]), ranked)

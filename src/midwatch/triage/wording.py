@@ -104,8 +104,8 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
         "{name} 没有故障起点附近的数据：其范围是 {start} 至 {end}。请检查它的时区。",
     ),
     "other_change": (
-        "{service} also changed clearly, at {time}. If that is the incident, give that time as the onset.",
-        "{service} 在 {time} 也有明显变化。如果要查的是那一次，请把该时间指定为故障起点。",
+        "{service} changed clearly, at {time}. If that is the incident, give that time as the onset.",
+        "{service} 在 {time} 有明显变化。如果要查的是那一次，请把该时间指定为故障起点。",
     ),
     "no_graph": (
         "There is no call graph and there are no spans, so a cause can't be told from its callers for certain.",
@@ -166,6 +166,7 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
         "Calls from {caller} lose {after} on the way in or out, up from {before}.",
         "来自 {caller} 的调用在往返途中耗时 {after}，此前为 {before}。",
     ),
+    "logged_latency": ("Latency in the log", "日志中记录的耗时"),
     "chart_lines": ("Matching log lines", "匹配的日志行数"),
     "chart_share": ("Share of runs of {operation}", "占 {operation} 执行次数的比例"),
     "chart_inside": ("Own time of {operation}", "{operation} 的自身耗时"),

@@ -81,7 +81,10 @@ def _evidence_item(evidence: Evidence) -> str:
 
 
 def _suspect_item(suspect: Suspect) -> str:
-    return ": ".join([_code(suspect.service), *(_text(evidence.summary) for evidence in suspect.evidence[:1])])
+    item = _code(suspect.service)
+    for evidence in suspect.evidence[:1]:
+        item += f": {_text(evidence.summary)}" + (f" {_code(evidence.subject)}" if evidence.kind == "log" else "")
+    return item
 
 
 def _code(text: str) -> str:

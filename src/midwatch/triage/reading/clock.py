@@ -70,8 +70,9 @@ class Clock:
         """Unix milliseconds, and null for what is not a time."""
         texts = texts.str.strip_chars(" \t\u00a0'\"[]")
         times = texts.str.to_datetime("%+", strict=False, time_unit="ms", time_zone="UTC").dt.epoch("ms")
-        if times.null_count():
-            times = times.fill_null(self._read_numbers(texts))
+        for read_quickly in (self._read_local_iso, self._read_numbers):
+            if times.null_count() > texts.null_count():
+                times = times.fill_null(read_quickly(texts))
         for layout in _LAYOUTS:
             pending = texts.filter(times.is_null()).drop_nulls().unique(maintain_order=True)
             if pending.is_empty():
@@ -82,6 +83,12 @@ class Clock:
                 times = times.fill_null(texts.replace_strict(matching, read, default=None, return_dtype=pl.Int64))
         # Placeholders such as 0001-01-01 and 1970-01-01 would stretch the evidence over decades.
         return pl.select(pl.when(times.is_between(_DAY_MS, _YEAR_2100_MS)).then(times)).to_series()
+
+    def _read_local_iso(self, texts: pl.Series) -> pl.Series:
+        """The commonest spelling in logs, at a fraction of the cost of the general layouts."""
+        spaced = texts.str.replace("T", " ", literal=True).str.replace(",", ".", literal=True)
+        wall = spaced.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False, time_unit="ms", cache=False)
+        return pl.select(pl.when(wall.dt.year() >= 1970).then(self._from_local(pl.lit(wall)))).to_series()
 
     def _read_numbers(self, texts: pl.Series) -> pl.Series:
         number = pl.col("number")

@@ -71,9 +71,12 @@ def find_files(paths: list[Path], root: Path | None) -> list[EvidenceFile]:
     return list(found.values())
 
 
-def decode(content: bytes) -> str:
+def check_size(content: bytes) -> None:
     if len(content) > MAX_FILE_BYTES:
         raise Problem("too_large", limit=MAX_FILE_BYTES // MEGABYTE)
+
+
+def decode(content: bytes) -> str:
     if content.startswith(b"PK\x03\x04") or content[257:262] == b"ustar":
         raise Problem("archive")
     if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:

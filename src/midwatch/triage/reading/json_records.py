@@ -17,6 +17,7 @@ _BATCH = 50_000
 _LINES_SEARCHED = 50
 _LINE_LENGTH_KEPT = 600
 _NESTING_READ = 3
+_MAX_FIELDS = 200
 
 _Record = dict[str, Any]
 
@@ -27,9 +28,10 @@ def read_json(text: str) -> Records | None:
     objects = sum(_parse_line(line) is not None for line in head)
     opening = "".join(text[:1000].split())
     if len(head) > 1 and objects * 3 >= len(head) and not opening.startswith("[{"):
-        return _tabulate((_parse_line(line), line) for line in _lines(text))
+        return _tabulate(_lines(text))
     if opening.startswith(('{"', "[{")):
-        return _tabulate((record, json.dumps(record, ensure_ascii=False)) for record in _document_records(text))
+        lines = (json.dumps(record, ensure_ascii=False) for record in _document_records(text))
+        return _tabulate(line.encode(errors="replace").decode() for line in lines)
     return None
 
 
@@ -68,14 +70,17 @@ def _document_records(text: str) -> Iterator[_Record]:
         yield from (item for item in (document if isinstance(document, list) else [document]) if isinstance(item, dict))
 
 
-def _tabulate(parsed: Iterable[tuple[_Record | None, str]]) -> Records:
+def _tabulate(lines: Iterable[str]) -> Records:
     batches = []
+    names: list[str] = []
     left_out = 0
-    remaining = iter(parsed)
+    remaining = ((_parse_line(line), line) for line in lines)
     while batch := list(islice(remaining, _BATCH)):
         rows = [_known_fields(record) | {"": line[:_LINE_LENGTH_KEPT]} for record, line in batch if record is not None]
         left_out += len(batch) - len(rows)
-        names = sorted(set().union(*rows))
+        names = sorted(set(names).union(*rows))
+        if len(names) > _MAX_FIELDS:
+            raise Problem("unknown_fields")
         batches.append(
             pl.DataFrame({name: pl.Series([row.get(name) for row in rows], dtype=pl.String) for name in names})
         )
@@ -88,17 +93,16 @@ def _tabulate(parsed: Iterable[tuple[_Record | None, str]]) -> Records:
 def _known_fields(record: _Record) -> dict[str, str]:
     """Named by role, since one file may mix loggers that say "msg" and "message"."""
     flat = _flatten(record, "", _NESTING_READ) if dict in map(type, record.values()) else record
-    return {
-        name: str(value).encode(errors="replace").decode()
-        for name, key in _keys_to_keep(tuple(flat))
-        if (value := flat[key]) is not None
-    }
+    return {name: str(value) for name, key in _keys_to_keep(tuple(flat)) if (value := flat[key]) is not None}
 
 
 @lru_cache(maxsize=1024)
 def _keys_to_keep(keys: tuple[str, ...]) -> list[tuple[str, str]]:
     by_last_part = {key.rpartition(".")[2]: key for key in reversed(keys) if not key.endswith((".id", ".name"))}
     roles = {role: by_last_part[part] for role, part in find_roles(by_last_part).items()} | find_roles(keys)
+    if roles.keys().isdisjoint({"message", "value", "status", "trace_id", "span_id", "level", "error"}):
+        # A row of metrics, each under its own name.
+        return [(key, key) for key in keys if key]
     # The duration keeps its own name, which holds its unit.
     return [(key.rpartition(".")[2] if role == "duration" else role, key) for role, key in roles.items()]
 

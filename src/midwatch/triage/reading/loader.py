@@ -81,6 +81,7 @@ def _read_all(request: TriageRequest, zone: tzinfo) -> tuple[list[_Reading], lis
             unpacked_bytes += len(content)
             if unpacked_bytes > files.MAX_TOTAL_BYTES:
                 break
+            files.check_size(content)
             identity = is_baseline, hashlib.sha256(content).digest()
             if identity in first_with_content:
                 raise Problem("same_as", other=first_with_content[identity])

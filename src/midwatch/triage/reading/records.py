@@ -40,7 +40,8 @@ def interpret(records: Records, title: str, clock: Clock) -> Table:
         return _complete("spans", _spans(fields, times), ["time", "duration_ms"], records)
     if fields.has("value") and (fields.has("metric") or fields.has("name")):
         return _metrics_table(_long_metrics(fields, times), times, records)
-    if fields.has("message") or fields.has("status", "path"):
+    # A table of metrics may have a column for the odd remark, such as "deploy".
+    if fields["message"].count() * 2 > len(times) or fields.has("status", "path"):
         return _complete("logs", _logs(fields, times), ["time", "message"], records)
     return _metrics_table(_wide_metrics(fields, times), times, records)
 

@@ -106,7 +106,8 @@ class _Shift:
         if series.is_utilisation:
             used = np.maximum(100 - values if series.is_headroom else values, 0)
             # The last few percent matter most, so what is left counts as well as what is used.
-            return np.log(used + 20) - 0.3 * np.log(np.maximum(100 - used, 0) + 10)
+            pressure: Values = np.log(used + 20) - 0.3 * np.log(np.maximum(100 - used, 0) + 10)
+            return pressure
         if series.kind == "errors" and series.unit == "%":
             floor = 0.3
         elif series.kind == "latency":
@@ -114,8 +115,8 @@ class _Shift:
         else:
             counts_things = bool((values == np.round(values)).all())
             floor = max(peak / 50, 2.0 if counts_things else 0.0)
-        scaled: Values = np.log(values - min(float(values.min()), 0) + floor)
-        return self.direction * scaled
+        scaled: Values = self.direction * np.log(values - min(float(values.min()), 0) + floor)
+        return scaled
 
     @cached_property
     def _hold(self) -> int:
