@@ -169,7 +169,7 @@ class AnthropicMessages:
     @staticmethod
     def key(headers):
         require(headers.get("anthropic-version"), "the anthropic-version header is required")
-        return headers.get("x-api-key", "")
+        return headers.get("x-api-key") or ChatCompletions.key(headers)
 
     @staticmethod
     def read(body):

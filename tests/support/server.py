@@ -25,7 +25,7 @@ MIDWATCH = str(Path(sys.executable).with_name("midwatch"))
 
 def clean_environment(**extra):
     """Without the developer's own settings, keys and proxies."""
-    unwanted = re.compile(r"MIDWATCH_.*|.*_API_KEY|.*_PROXY", re.IGNORECASE)
+    unwanted = re.compile(r"(MIDWATCH|ANTHROPIC|OPENAI|GOOGLE)_.*|.*_API_KEY|.*_PROXY", re.IGNORECASE)
     kept = {name: value for name, value in os.environ.items() if not unwanted.fullmatch(name)}
     return kept | {name: str(value) for name, value in extra.items()}
 

@@ -25,20 +25,29 @@ def builtin_reply(events: Sequence[Event], language: Language) -> ModelMessage:
     if not attached_files(events):
         return _answer(phrase("nothing_to_analyse", language), footer)
     own_calls = {call.call_id for message in of_kind(turn, ModelMessage) if message.builtin for call in message.calls}
-    result = next((result for result in of_kind(turn, ToolResult) if result.call_id in own_calls), None)
-    if result is None:
-        arguments = json.dumps(_triage_arguments(events), ensure_ascii=False)
-        return ModelMessage(parts=(ToolCall(call_id=new_id("call"), name="triage", arguments=arguments),), builtin=True)
-    if result.status != "ok":
-        return _answer(phrase("triage_failed", language), code_block(result.output), footer)
-    return _answer(write_up(Report.model_validate(result.display["triage"]), language), footer)
+    results = [result for result in of_kind(turn, ToolResult) if result.call_id in own_calls]
+    report = _report(results[-1]) if results else None
+    if not (report and report.anomalous):
+        attempts = _triage_attempts(events)
+        if len(results) < len(attempts):
+            arguments = json.dumps(attempts[len(results)], ensure_ascii=False)
+            call = ToolCall(call_id=new_id("call"), name="triage", arguments=arguments)
+            return ModelMessage(parts=(call,), builtin=True)
+    if report is None:
+        return _answer(phrase("triage_failed", language), code_block(results[-1].output), footer)
+    return _answer(write_up(report, language), footer)
+
+
+def _report(result: ToolResult) -> Report | None:
+    return Report.model_validate(result.display["triage"]) if result.status == "ok" else None
 
 
 def _answer(*paragraphs: str) -> ModelMessage:
     return ModelMessage(parts=(Prose(text="\n\n".join(paragraph.strip() for paragraph in paragraphs)),), builtin=True)
 
 
-def _triage_arguments(events: Sequence[Event]) -> dict[str, Any]:
+def _triage_attempts(events: Sequence[Event]) -> list[dict[str, Any]]:
+    """A time in the question is tried first. It may not be the onset, so the search for one comes next."""
     # A file sent again under the same name replaces the earlier one, unless both came together.
     newest: dict[str, list[str]] = {}
     for message in of_kind(events, UserMessage):
@@ -51,5 +60,5 @@ def _triage_arguments(events: Sequence[Event]) -> dict[str, Any]:
         arguments = {"paths": [path for path in paths if path not in baseline], "baseline": baseline}
     question = latest(events, UserMessage)
     if question and (stated := _STATED_TIME.search(question.text)):
-        arguments["at"] = stated[0]
-    return arguments
+        return [{**arguments, "at": stated[0]}, arguments]
+    return [arguments]

@@ -7,6 +7,7 @@ from fastapi import Form, UploadFile
 from sqlalchemy.exc import OperationalError
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
+from midwatch import sample
 from midwatch.accounts.auth import TheCaller, TheCredential
 from midwatch.db.blobs import Blobs
 from midwatch.errors import InvalidParameter
@@ -160,8 +161,6 @@ async def start_sample(
     settings: TheSettings,
     turns: TheTurns,
 ) -> Ok[schemas.Accepted]:
-    from midwatch import sample
-
     fields = schemas.NewSessionFields(team_id=body.team_id, language=body.language)
     session = await database.write(service.create_session, caller, fields)
     parts: list[schemas.MessagePart] = []

@@ -49,7 +49,7 @@ def _invalid_body(error: RequestValidationError) -> errors.ApiError:
     if first["type"] == "json_invalid":
         return errors.InvalidParameter(f"The body is not valid JSON: {first['ctx']['error']} at {first['loc'][-1]}.")
     if tuple(first["loc"]) == ("body",):
-        return errors.InvalidParameter("The body must be a JSON object, sent with Content-Type: application/json.")
+        return errors.InvalidParameter("The body must be a JSON object.")
     return errors.InvalidParameter(describe_problems(error.errors()))
 
 

@@ -38,6 +38,10 @@ class Gateway:
         if self._public_path and f"{scope['path']}/".startswith(f"{self._public_path}/"):
             scope = {**scope, "path": scope["path"].removeprefix(self._public_path) or "/"}
 
+        # `curl -d` calls its JSON a form. Other sites are kept out by their origin, not by this header.
+        if not scope["path"].endswith(UPLOAD_PATH_ENDING):
+            MutableHeaders(scope=scope)["content-type"] = "application/json"
+
         limit, refusal = self._body_limit(scope["path"])
         received = 0
 

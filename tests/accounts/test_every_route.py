@@ -1,0 +1,106 @@
+"""Walks the OpenAPI document, so that a new route is covered without anyone remembering to."""
+
+import httpx2
+import pytest
+
+from tests.support.api import Api, failure_of
+from tests.support.script import Hold, say
+
+PUBLIC = {
+    "/healthz",
+    *(f"/safari/auth/{name}" for name in ("status", "setup", "login", "logout", "invitation", "join")),
+}
+NOT_A_REFERENCE = {"client_msg_id", "last_event_id"}
+VALID = {"email": "new@example.com", "base_url": "http://127.0.0.1:1/v1", "api_key": "a-key", "file": ("a.log", b"x")}
+SECRET = "private-to-the-first-account"
+
+
+@pytest.fixture
+def document(server):
+    return httpx2.get(f"{server.url}/openapi.json", trust_env=False).json()
+
+
+def operations(document):
+    """Each route that needs a key: its method, path, content type and the schema of its body."""
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            if path not in PUBLIC:
+                ((kind, body),) = operation.get("requestBody", {"content": {"none": {"schema": {}}}})["content"].items()
+                yield method, path, kind, resolved(document, body["schema"])
+
+
+def resolved(document, schema):
+    schema = schema.get("anyOf", [schema])[0]
+    return document["components"]["schemas"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+
+
+def example(document, name, schema):
+    schema = resolved(document, schema)
+    if name in VALID:
+        return VALID[name]
+    if "const" in schema or "enum" in schema:
+        return schema.get("const") or schema["enum"][0]
+    return {"string": "some words", "integer": 1, "boolean": True, "array": []}[schema["type"]]
+
+
+def request(api, method, path, kind, body):
+    if kind == "multipart/form-data":
+        files = {name: value for name, value in body.items() if isinstance(value, tuple)}
+        data = {name: value for name, value in body.items() if name not in files}
+        return api.http.request(method, api.url + path, data=data, files=files)
+    return api.http.request(method, api.url + path, json=body)
+
+
+def test_every_route_refuses_a_missing_or_wrong_key(server, document):
+    assert set(document["paths"]) > PUBLIC
+    nobody, stranger = Api(server.url), Api(server.url)
+    stranger.http.headers["Fd-App-Key"] = "mwk_wrong"
+    stranger.http.cookies["midwatch_session"] = "mwc_wrong"
+    for method, path, kind, _ in operations(document):
+        for api in (nobody, stranger):
+            response = request(api, method, path, kind, {})
+            assert (path, response.status_code, failure_of(response)[0]) == (path, 401, "Unauthorized")
+
+
+def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model, document):
+    victim = either_server.member(teams=[SECRET], email=f"{SECRET}@example.com")
+    model.script(say(SECRET, holds={0: Hold()}))
+    team_id, model_id = victim.member.team_ids[0], victim.add_model(model, model_name=SECRET)
+    session_id = victim.new_session(team_id=team_id)
+    victim.send(session_id, SECRET)
+    theirs = {
+        "session_id": session_id,
+        "invocation_id": victim.send(session_id, SECRET),
+        "team_id": team_id,
+        "team_ids": [team_id],
+        "person_id": victim.member.person_id,
+        "person_ids": [victim.member.person_id],
+        "key_id": victim.call("key/create", name=SECRET)["key_id"],
+        "model_id": model_id,
+        "environment_id": "env_of_another_account",
+    }
+
+    def holdings():
+        lists = [victim.call(f"{noun}/list") for noun in ("member", "team", "key", "model")]
+        page = victim.get(session_id)
+        return lists, page["events"], page["pending_messages"], page["session"]["is_running"]
+
+    before, intruder, tried = holdings(), either_server.member(), 0
+    for method, path, kind, schema in operations(document):
+        fields, required = schema.get("properties", {}), schema.get("required", [])
+        references = [name for name in fields if name.endswith(("_id", "_ids")) and name not in NOT_A_REFERENCE]
+        assert set(references) <= set(theirs), f"{path} takes a new kind of id: give this test one of them"
+        body = {name: theirs.get(name) or example(document, name, fields[name]) for name in required}
+        body |= {"query": "hello"} if "query" in fields else {}
+        for extra in [{}, *({name: theirs[name]} for name in references if name not in required)]:
+            sent = body | extra
+            response = request(intruder, method, path, kind, sent)
+            assert response.status_code < 500, (path, response.text)
+            assert SECRET not in response.text, path
+            if set(sent) & set(references) and not path.endswith("/list"):
+                assert (path, failure_of(response)[0]) == (path, "ResourceNotFound")
+                tried += 1
+
+    assert tried > 25
+    assert holdings() == before
+    victim.call("session/delete", session_id=session_id)

@@ -1,0 +1,111 @@
+"""The schema and the log, on both databases."""
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from pydantic import SecretStr
+from sqlalchemy.exc import IntegrityError
+
+from midwatch.accounts.access import load_caller
+from midwatch.accounts.provision import NewMember, provision
+from midwatch.db.base import Base
+from midwatch.db.migrate import open_database
+from midwatch.errors import MidwatchError
+from midwatch.events.journal import JournalClosed
+from midwatch.events.store import read_events
+from midwatch.events.types import ModelMessage, Prose, ToolResult
+from midwatch.features import feature_modules
+from midwatch.sessions import claims, inbox, state
+from midwatch.sessions.models import SessionRow
+from midwatch.sessions.schemas import MessageRequest
+from midwatch.settings import Settings
+
+RESULT = ToolResult(call_id="call_1", name="bash", status="ok", output="done")
+
+
+@pytest.fixture
+def settings(tmp_path, database_setting):
+    url = SecretStr(database_setting.get("MIDWATCH_DATABASE_URL", ""))
+    return Settings.model_construct(data_dir=tmp_path / "a folder? 100%", database_url=url)
+
+
+@pytest.fixture
+def database(settings):
+    opened = open_database(settings)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def claim(database, settings):
+    with database.writing() as tx:
+        owner = provision(tx, NewMember(account="a", email="owner@example.com", role="owner", team=[]), "")
+        _, turn = inbox.send(tx, load_caller(tx, owner.person_id), MessageRequest(query="Go"), settings)
+        return claims.claim_turn(tx, turn)
+
+
+def stored(database, claim):
+    with database.reading() as tx:
+        return [entry for entry in read_events(tx, claim.turn.session_id) if entry.seq > claim.turn_last_seq]
+
+
+def test_the_migrations_build_exactly_the_tables_in_the_code(database):
+    feature_modules("models")
+    with database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_every_row_belongs_to_an_account():
+    feature_modules("models")
+    loose = {name for name, table in Base.metadata.tables.items() if "account_id" not in table.c}
+
+    assert loose == {"accounts", "nodes", "setup_links", "password_attempts"}
+
+
+def test_a_database_from_a_newer_release_is_refused(database, settings):
+    with database.engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+
+    with pytest.raises(MidwatchError, match="newer Midwatch"):
+        open_database(settings)
+
+
+def test_the_database_itself_refuses_a_second_result_for_a_call(database, claim):
+    with database.writing() as tx:
+        last_seq = claims.append_to_turn(tx, claim, claim.turn_last_seq, [RESULT])
+
+    with pytest.raises(IntegrityError), database.writing() as tx:
+        claims.append_to_turn(tx, claim, last_seq, [RESULT])
+
+    with database.reading() as tx:
+        assert tx.get_one(SessionRow, claim.turn.session_id).last_seq == last_seq
+
+
+def test_a_worker_that_lost_its_turn_can_neither_append_nor_end_it(database, claim):
+    with database.writing() as tx:
+        claims.claim_turn(tx, claim.turn)
+
+    with pytest.raises(JournalClosed), database.writing() as tx:
+        claims.append_to_turn(tx, claim, claim.turn_last_seq, [RESULT])
+    with database.writing() as tx:
+        claims.end_turn(tx, claim.turn, claim.epoch)
+
+    assert stored(database, claim) == []
+
+
+def test_an_append_repeated_after_a_lost_commit_is_stored_once(database, claim):
+    for _ in range(2):
+        with database.writing() as tx:
+            claims.append_to_turn(tx, claim, claim.turn_last_seq, [ModelMessage(parts=(Prose(text="Once."),))])
+
+    assert len(stored(database, claim)) == 1
+
+
+def test_order_comes_from_the_integer_and_not_the_clock(database, claim, monkeypatch):
+    last_seq = claim.turn_last_seq
+    for text, clock in (("first", 500), ("second", 500), ("third", 100)):
+        monkeypatch.setattr(state, "now_ms", lambda clock=clock: clock)
+        with database.writing() as tx:
+            last_seq = claims.append_to_turn(tx, claim, last_seq, [ModelMessage(parts=(Prose(text=text),))])
+
+    assert [entry.event.text for entry in stored(database, claim)] == ["first", "second", "third"]
