@@ -6,10 +6,10 @@ import io
 import zlib
 from dataclasses import dataclass
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, Field
 
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
+from midwatch.triage.decoding import decode_text
 
 MAX_FILE_BYTES = 128 * 1024 * 1024
 MAX_RESULT_CHARACTERS = 25_000
@@ -17,7 +17,6 @@ MAX_RESULT_CHARACTERS = 25_000
 MAX_LINE_CHARACTERS = 2_000
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252", "latin_1"]
 
 
 @dataclass(frozen=True)
@@ -47,20 +46,10 @@ def open_document(path: str, content: bytes) -> Document:
             raise ToolError(f"{path} is a damaged gzip file ({error}). zcat may recover its start.") from error
         if len(content) > MAX_FILE_BYTES:
             raise ToolError(f"{path} unpacks to over {MAX_FILE_BYTES:,} bytes. Use zcat in bash.")
-    # Logs are not prose: no reading is dropped for looking messy or scored by language, and UTF-8 wins if it is valid.
-    readings = from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=float("inf"), language_threshold=2, preemptive_behaviour=False
-    )
-    reading = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
-    if reading is None or _is_binary(str(reading)):
+    decoded = decode_text(content)
+    if decoded is None:
         raise ToolError(f"{path} is a binary file of {len(content):,} bytes.")
-    return Document(str(reading), reading.encoding)
-
-
-def _is_binary(text: str) -> bool:
-    """A log may hold a stray NUL, or begin with the run of them that copytruncate leaves."""
-    head = (text.lstrip("\0") or text)[:8000]
-    return "\0" in head and sum(character < " " and not character.isspace() for character in head) > len(head) / 50
+    return Document(decoded.text, decoded.encoding)
 
 
 class ReadArguments(BaseModel):

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import chardet
-
+from midwatch.triage.decoding import decode_text
 from midwatch.triage.wording import Problem, one_line
 
 MEGABYTE = 1024 * 1024
@@ -18,8 +17,7 @@ MAX_FILE_BYTES = 512 * MEGABYTE
 MAX_TOTAL_BYTES = 1024 * MEGABYTE
 MAX_LINES = 5_000_000
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
-_TERMINAL_COLOURS = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")
+_TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _SUFFIXES = re.compile(r"([._-](gz|log|logs|txt|out|err|csv|tsv|json|jsonl|ndjson|\d{4}-?\d\d-?\d\d)|\.\d+)+$", re.I)
 _GRAFANA_SUFFIX = re.compile(r"-data-(as-\w+-)?\d{4}-\d\d-\d\d.*")
 
@@ -81,11 +79,10 @@ def decode(content: bytes) -> str:
         raise Problem("archive")
     if max(content.count(b"\n"), content.count(b"\r")) > MAX_LINES:
         raise Problem("too_many_lines", limit=f"{MAX_LINES:,}")
-    content = _TERMINAL_COLOURS.sub(b"", content)
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
-    if encoding is None:
+    decoded = decode_text(content)
+    if decoded is None:
         raise Problem("not_text")
-    text = content.decode(encoding, errors="replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _TERMINAL_COLOURS.sub("", decoded.text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise Problem("empty")
     return text
