@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 import typer
@@ -46,3 +48,10 @@ def test_an_error_is_one_message_on_stderr(tmp_path):
     assert (result.exit_code, result.stdout) == (1, "")
     assert result.stderr.count("\n") == 1
     assert "gone.csv: There is no such file" in result.stderr
+
+
+@pytest.mark.parametrize(("setting", "zone"), [("CST-8", "+0800"), ("UTC0", "UTC")])
+def test_a_machine_zone_with_no_name_is_used_by_its_offset(log, setting, zone):
+    code = "import tzlocal; tzlocal.get_localzone_name = lambda: None; from midwatch.cli.main import main; main()"
+    output = subprocess.check_output([sys.executable, "-c", code, "triage", log, "--json"], env={"TZ": setting})
+    assert json.loads(output)["timezone"] == zone

@@ -33,6 +33,7 @@ def triage(
     from midwatch.triage.analysis import analyse
     from midwatch.triage.report import TriageError
     from midwatch.triage.request import TriageRequest
+    from midwatch.triage.zones import machine_zone
 
     request = TriageRequest(
         paths=paths,
@@ -40,7 +41,7 @@ def triage(
         at=at,
         alert_service=alert_service,
         alert_metric=alert_metric,
-        timezone=timezone or _machine_zone(),
+        timezone=timezone or machine_zone(),
     )
     try:
         report = analyse(request)
@@ -51,19 +52,6 @@ def triage(
         typer.echo(report.model_dump_json())
     else:
         _print_report(report)
-
-
-def _machine_zone() -> str:
-    from datetime import datetime
-
-    import tzlocal
-
-    try:
-        name = tzlocal.get_localzone_name()
-    except (LookupError, ValueError):
-        name = None
-    # A TZ such as "CST-8" has an offset but no name.
-    return name or f"{datetime.now().astimezone():%z}"
 
 
 def _print_report(report: "Report") -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import tzlocal
-
 from midwatch.errors import MidwatchError
 from midwatch.events.types import AttachedFile
 from midwatch.providers.config import ModelConfig, environment_model
@@ -13,6 +11,7 @@ from midwatch.shapes import known_zone
 from midwatch.text import storable
 from midwatch.tools.triage import MAX_FILES, MAX_TOTAL_MB
 from midwatch.tools.workspace import staging_path
+from midwatch.triage.zones import machine_zone
 
 
 def _below(path: Path) -> Iterator[tuple[Path, str]]:
@@ -45,8 +44,8 @@ def read_files(paths: Sequence[Path]) -> dict[AttachedFile, bytes]:
 
 def choose_zone(given: str | None) -> str:
     try:
-        return known_zone(given or tzlocal.get_localzone_name() or "UTC")
-    except (LookupError, ValueError) as error:
+        return known_zone(given or machine_zone())
+    except ValueError as error:
         problem = str(error) if given else "This machine's time zone has no IANA name"
         raise MidwatchError(f"{problem}. Set it with --timezone.") from None
 

@@ -4,6 +4,8 @@ import re
 from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
+import tzlocal
+
 from midwatch.triage.wording import Problem
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([+-])([01]?\d)(?::?([0-5]\d))?", re.IGNORECASE)
@@ -21,6 +23,16 @@ def find_zone(name: str) -> tzinfo:
             if known.lower() == name.lower():
                 return ZoneInfo(known)
         raise Problem("unknown_zone", zone=name) from None
+
+
+def machine_zone() -> str:
+    try:
+        name = tzlocal.get_localzone_name()
+    except (LookupError, ValueError):
+        name = None
+    # A TZ such as "CST-8" has an offset but no name.
+    now = datetime.now().astimezone()
+    return name or (f"{now:%z}" if now.utcoffset() else "UTC")
 
 
 def format_time(time_ms: int, zone_name: str) -> str:
