@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.triage.evidence import ONSET, ONSET_MS, moments, names, span_rows, table, triage_files
+from tests.triage.evidence import ONSET, ONSET_MS, metric_rows, moments, names, span_rows, table, triage_files
 
 HEADER = ["time", "service", "metric", "value"]
 
@@ -156,3 +156,36 @@ def test_a_column_of_remarks_does_not_turn_metrics_into_a_log(tmp_path):
 def test_metrics_may_be_json_lines(tmp_path):
     lines = [json.dumps({"ts": t.isoformat(), "service": "db", "cpu_pct": 95 if t >= ONSET else 9}) for t in moments()]
     assert names(triage_files(tmp_path, {"m.jsonl": "\n".join(lines)})) == ["db"]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("支付", "gbk"), ("缓存", "gbk"), ("Prüfung", "cp1252")])
+def test_a_name_survives_a_legacy_encoding(tmp_path, name, encoding):
+    text = CLEAN.replace("支付", name).replace("网关", "gateway")
+    assert names(triage_files(tmp_path, {"m.csv": text.encode(encoding)})) == [name]
+
+
+@pytest.mark.parametrize("spelling", ["API", "api.", "ａｐｉ", "api\0"])
+def test_a_service_is_the_same_however_a_call_graph_spells_it(tmp_path, spelling):
+    metrics = table(metric_rows({("web", "latency_ms"): (20, 1500), ("api", "latency_ms"): (20, 900)}))
+    calls = "caller,callee\nweb,{}\nweb,catalogue\ncatalogue,catalogue-db\n"
+    clean, typed = (
+        triage_files(tmp_path, {"m.csv": metrics, "calls.csv": calls.format(name)}) for name in ("api", spelling)
+    )
+    assert names(typed) == ["api", "web"]
+    assert typed == clean
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_values_that_are_not_numbers_are_noted_but_gaps_are_not(tmp_path, wide):
+    cells = [*[20] * 20, "over 900", "#DIV/0!", "", "NaN", "n/a", "-", "+Inf", 900, 900, 900]
+    header, keys = (["time", "remark", "db latency"], ["fine"]) if wide else (HEADER, ["db", "latency"])
+    body = [[time.isoformat(), *keys, cell] for time, cell in zip(moments(), cells, strict=True)]
+    report = triage_files(tmp_path, {"m.csv": table([header, *body])})
+    assert report.notes == [
+        'm.csv: 2 of its values could not be read as numbers and were left out, such as "over 900".'
+    ]
+
+
+def test_a_call_graph_with_an_empty_column_says_so(tmp_path):
+    report = triage_files(tmp_path, {"m.csv": CLEAN, "calls.csv": "caller,callee\nweb,\napi,\n"})
+    assert report.skipped[0].reason == "No row has both a caller and a callee."

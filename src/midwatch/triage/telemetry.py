@@ -35,6 +35,8 @@ class Table:
     kind: Kind
     rows: pl.DataFrame
     left_out: int = 0
+    not_numbers: tuple[int, str] | None = None
+    """How many values of its series could not be read, and the first of them."""
 
 
 @dataclass(frozen=True)

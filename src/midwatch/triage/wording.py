@@ -62,6 +62,7 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
     ),
     "broken_json": ("The JSON is malformed at line {line}.", "JSON 在第 {line} 行格式有误。"),
     "no_rows": ("It has a header but no rows.", "只有表头，没有数据行。"),
+    "no_whole_rows": ("No row has both a {first} and a {second}.", "没有任何一行同时带有 {first} 和 {second}。"),
     "no_times": ("No line has a time that can be read.", "没有任何一行带有可识别的时间。"),
     "unreadable_times": (
         'Its times can\'t be read, such as "{example}". Write them as 2025-03-14 09:26:53.',
@@ -86,6 +87,10 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
     "rows_left_out": (
         "{name}: {count} of its rows had no readable time or value and were left out.",
         "{name}：有 {count} 行缺少可识别的时间或数值，已忽略。",
+    ),
+    "not_numbers": (
+        '{name}: {count} of its values could not be read as numbers and were left out, such as "{example}".',
+        "{name}：有 {count} 个值无法识别为数字，已忽略，例如“{example}”。",
     ),
     "mixed_series": (
         "{name} has several values for one series at one time. Is a column that names the service missing?",
@@ -165,6 +170,10 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
     "slow_between": (
         "Calls from {caller} lose {after} on the way in or out, up from {before}.",
         "来自 {caller} 的调用在往返途中耗时 {after}，此前为 {before}。",
+    ),
+    "slow_among_peers": (
+        "Calls from {caller} lose {after} on the way in or out, where calls between other services lose {before}.",
+        "来自 {caller} 的调用在往返途中耗时 {after}，而其他服务之间的调用仅为 {before}。",
     ),
     "logged_latency": ("Latency in the log", "日志中记录的耗时"),
     "chart_lines": ("Matching log lines", "匹配的日志行数"),

@@ -17,6 +17,7 @@ from midwatch.triage.wording import Problem
 
 _SEPARATORS = ",;\t|"
 _LINES_SEARCHED = 30
+_MAX_SEPARATORS = 10 * MAX_SERIES
 _MAX_CELLS = 30_000_000
 _HOLDS_A_TIME = re.compile(r"(?<![\d.:])\d\d?:\d\d(?!\d)|^\d{10}")
 
@@ -73,7 +74,7 @@ def _candidates(lines: list[str]) -> list[_Header]:
         _Header(number, separator, _split(line, separator))
         for number, line in enumerate(lines)
         for separator in _SEPARATORS
-        if separator in line
+        if 0 < line.count(separator) < _MAX_SEPARATORS
     ]
     return [
         header
@@ -111,7 +112,7 @@ def _distinct(names: list[str]) -> list[str]:
         unique = name
         while seen[unique]:
             seen[name] += 1
-            unique = f"{name} #{seen[name]}" if name else " " * seen[name]
+            unique = f"{name} #{seen[name]}"
         seen[unique] += 1
         distinct.append(unique)
     return distinct

@@ -13,6 +13,7 @@ from midwatch.triage.reading.delimited import read_delimited
 from midwatch.triage.reading.files import EvidenceFile
 from midwatch.triage.reading.json_records import read_json
 from midwatch.triage.reading.records import interpret
+from midwatch.triage.reading.service_names import with_one_spelling
 from midwatch.triage.reading.text_logs import read_text_log
 from midwatch.triage.report import Skipped, Source
 from midwatch.triage.request import TriageRequest
@@ -55,12 +56,15 @@ def load(request: TriageRequest, zone: tzinfo) -> Loaded:
         sources.append(Source(name=name, kind=table.kind, rows=table.rows.height, baseline=reading.baseline))
         if table.left_out:
             notes.append(say(request.language, "rows_left_out", name=name, count=table.left_out))
+        if table.not_numbers:
+            count, example = table.not_numbers
+            notes.append(say(request.language, "not_numbers", name=name, count=count, example=example))
         if table.kind == "metrics" and table.rows.n_unique(["time", "service", "metric"]) <= table.rows.height / 2:
             notes.append(say(request.language, "mixed_series", name=name))
         if reading.clock.assumption:
             key, values = reading.clock.assumption
             notes.append(say(request.language, key, name=name, **values))
-    telemetry = Telemetry(**{kind: _gather(kind, readings) for kind in COLUMNS})
+    telemetry = Telemetry(**with_one_spelling({kind: _gather(kind, readings) for kind in COLUMNS}))
     return Loaded(telemetry, sources, skipped, notes)
 
 

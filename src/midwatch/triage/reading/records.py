@@ -14,6 +14,7 @@ from midwatch.triage.wording import Problem, one_line
 
 _MAX_LABELS = 5
 _FAILED = r"(?i)^(?:true|yes|error|status_code_error|failed|5[0-9]{2})$"
+_GAP = r"(?i)^\s*(?:[-–—]*|[-+]?(?:nan|inf|infinity|∞)|null|none|nil|undefined|#?n/?a|no data)\s*$"
 _NO_PARENT = r"(?i)^(?:0+|root|null|none|nan|n/a|-)$"
 
 
@@ -83,7 +84,8 @@ def _read_times(fields: _Fields, clock: Clock) -> pl.Series:
 def _complete(kind: Kind, rows: pl.DataFrame, required: list[str], records: Records) -> Table:
     usable = rows.drop_nulls(required)
     if usable.is_empty():
-        raise Problem("no_numbers" if kind == "spans" else "no_rows")
+        first, second = required
+        raise Problem("no_numbers") if kind == "spans" else Problem("no_whole_rows", first=first, second=second)
     return Table(kind, usable, records.left_out + rows.height - usable.height)
 
 
@@ -92,12 +94,16 @@ def _metrics_table(samples: pl.DataFrame, times: pl.Series, records: Records) ->
     usable = samples.drop_nulls(["time", "metric", "value"])
     if usable.is_empty():
         raise Problem("no_numbers")
-    return Table("metrics", usable, records.left_out + times.null_count())
+    unread = samples.filter(pl.col("time").is_not_null(), pl.col("value").is_null())["text"]
+    unread = unread.filter(~unread.str.contains(_GAP))
+    not_numbers = (len(unread), one_line(unread[0], 40)) if len(unread) else None
+    return Table("metrics", usable.drop("text"), records.left_out + times.null_count(), not_numbers)
 
 
 def _long_metrics(fields: _Fields, times: pl.Series) -> pl.DataFrame:
     names = fields["metric"].fill_null(fields["name"])
-    samples = fields.quantities(fields["value"]).with_columns(time=times, service=fields.services(), metric=names)
+    texts = fields["value"]
+    samples = fields.quantities(texts).with_columns(text=texts, time=times, service=fields.services(), metric=names)
     if fields.has("unit"):
         samples = samples.with_columns(unit=fields["unit"].fill_null(samples["unit"]))
     owner = fields.names.get("service") or fields.names.get("host")
@@ -121,14 +127,14 @@ def _wide_metrics(fields: _Fields, times: pl.Series) -> pl.DataFrame:
     cells = fields.records.cells
     owners = [role for role in ("service", "host") if fields.has(role) and _is_text(fields, fields[role])]
     described = {fields.names.get(role) for role in ("time", "date", "id", "unit", *owners)}
-    series = [name for name in cells.columns if name not in described and name.strip("# ")]
+    series = [name for name in cells.columns if name not in described and name.partition(" #")[0]]
     if not series:
         raise Problem("unknown_fields")
     stacked = pl.concat([cells[name] for name in series], rechunk=True)
     position = pl.int_range(len(stacked), eager=True)
     row = position % cells.height
     samples = fields.quantities(stacked).with_columns(
-        time=times.gather(row), metric=pl.Series(series).gather(position // cells.height)
+        text=stacked, time=times.gather(row), metric=pl.Series(series).gather(position // cells.height)
     )
     services = (
         fields[owners[0]].fill_null(fields.title) if owners else pl.repeat(fields.title, cells.height, eager=True)
@@ -140,7 +146,8 @@ def _wide_metrics(fields: _Fields, times: pl.Series) -> pl.DataFrame:
         labels := _labels(fields, pl.DataFrame({"time": times, "service": services}), fields.names[owners[0]])
     ):
         samples = samples.with_columns(pl.col("metric") + cells.select(labels).to_series().gather(row))
-    samples = samples.drop_nulls("value")
+    # A column with no number in it is a label or a remark.
+    samples = samples.filter(pl.col("value").is_not_null().any().over("metric"))
     return samples if owners else _with_split_names(samples, fields.title)
 
 
