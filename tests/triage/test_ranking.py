@@ -89,6 +89,17 @@ def test_spans_show_where_a_request_changed(tmp_path, fault, service, summary):
     assert evidence.chart.values[0] != evidence.chart.values[-1]
 
 
+@pytest.mark.parametrize(("transit", "suspects"), [(2000, ["s0"]), (120, [])])
+def test_a_link_that_is_slow_from_the_start_is_compared_with_the_others(tmp_path, transit, suspects):
+    rows = span_rows()[:1]
+    for number, time in enumerate(moments()):
+        trace, callee = [time.isoformat(), f"t{number}"], f"s{number % 6}"
+        call = 5 + (transit if callee == "s0" else 2)
+        rows += [[*trace, "a", "", "web", callee, call], [*trace, "b", "a", "web", "call", call]]
+        rows += [[*trace, "c", "b", callee, "serve", 5]]
+    assert names(triage_files(tmp_path, {"s.csv": table(rows)})) == suspects
+
+
 def test_a_slow_network_is_inferred_from_callers_that_all_wait(tmp_path):
     levels = {(service, "requests_per_second"): (50, 50) for service in ("web", "api", "batch", "db", "cache")}
     levels |= {(caller, "client_latency_ms"): (20, 600) for caller in ("web", "api")}

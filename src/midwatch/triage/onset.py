@@ -12,7 +12,7 @@ _ONSETS_TRIED = 12
 _SAME_ONSET_MS = 20_000
 _NOTABLE = 0.3
 _OUTSIDE_FOCUS = 0.25
-_ALREADY_OVER = 0.5
+_FLEETING = 0.5
 _RIVAL_SCORE = 0.6
 
 
@@ -60,7 +60,7 @@ def _find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> 
 
     def relevance(finding: Finding) -> float:
         in_focus = focus[0] <= finding.start_ms <= focus[1] + _LEADS_MS[-1]
-        return (1 if in_focus else _OUTSIDE_FOCUS) * (_ALREADY_OVER if finding.recovered else 1)
+        return (1 if in_focus else _OUTSIDE_FOCUS) * (_FLEETING if finding.fleeting else 1)
 
     changes = [
         (signal, finding)

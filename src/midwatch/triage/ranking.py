@@ -35,7 +35,7 @@ _EXPLAINED_BY: dict[Family, dict[Family, float]] = {
     "latency": _SLOW,
     "outbound": _SLOW,
     "errors": {**_SLOW, "latency": 0.6, **_BROKEN},
-    "steps": _BROKEN,
+    "steps": {**_BROKEN, "steps": 0.4},
 }
 _MOST_EXPLAINED = 0.8
 _INHERITED = 0.3

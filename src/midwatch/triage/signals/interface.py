@@ -28,8 +28,8 @@ class Finding:
     start_ms: int
     describe: Callable[[Language], Evidence]
     from_metric: bool = False
-    recovered: bool = False
-    """Back to normal before the evidence ends."""
+    fleeting: bool = False
+    """Back to normal before the evidence ends, or seen in its last sample only."""
     caller: str = ""
     """For transit time, the other end."""
 

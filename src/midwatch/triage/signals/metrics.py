@@ -175,10 +175,10 @@ class _Shift:
             return None
         raised = split + np.flatnonzero(after >= level - change / 2)
         describe = partial(self._describe, split, raised)
-        recovered = bool(self.levels[-self._hold :].max() < level - change / 2)
+        fleeting = len(after) < 2 or bool(self.levels[-self._hold :].max() < level - change / 2)
         start = int(times[raised[0]])
         return Finding(
-            self.series.service, self.series.family, strength, start, describe, from_metric=True, recovered=recovered
+            self.series.service, self.series.family, strength, start, describe, from_metric=True, fleeting=fleeting
         )
 
     def _familiarity(self, before: Values, level: float) -> float:

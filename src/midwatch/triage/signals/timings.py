@@ -16,14 +16,20 @@ from midwatch.triage.wording import format_quantity, one_line, say
 _FLOOR_MS = 15.0
 """Differences much smaller than this are scheduling noise."""
 _LEAST_SPANS = 3
+_LEAST_PEERS = 5
+_DISTANT_MS = 100.0
+"""A dependency in another region is this much further away every day."""
 
 
 def timing_signals(linked: pl.DataFrame) -> list[Signal]:
     spans = linked.with_columns(own_ms=(pl.col("duration_ms") - pl.col("children_ms")).clip(0).round(3))
     is_client = pl.col("is_client")
-    between = groups(spans.filter(is_client), ["callee", "service"], "own_ms", "trace_id")
+    between = list(groups(spans.filter(is_client), ["callee", "service"], "own_ms", "trace_id"))
     inside = groups(spans.filter(~is_client), ["service", "name"], "own_ms", "trace_id")
     timings = [_Timing(group, between=True) for group in between] + [_Timing(group, between=False) for group in inside]
+    if len(between) >= _LEAST_PEERS:
+        usual = median(np.array([median(group.values) for group in between]))
+        timings += [_TransitAmongPeers(group, usual) for group in between if len(group.baseline) < _LEAST_SPANS]
     return [timing for timing in timings if timing.can_matter]
 
 
@@ -31,8 +37,9 @@ class _Timing:
     def __init__(self, group: Group, *, between: bool) -> None:
         self.group = group
         self.between = between
+        self.sentence = "slow_between" if between else "slow_inside"
         self.service, self.subject = group.key
-        self.can_matter = np.count_nonzero(group.values > _FLOOR_MS) >= _LEAST_SPANS - 1
+        self.can_matter = int(np.count_nonzero(group.values > _FLOOR_MS)) >= _LEAST_SPANS - 1
 
     def likely_onsets(self) -> list[int]:
         onsets = rise_onsets(self.group.times, np.log(self.group.values + _FLOOR_MS), INCIDENT_MS)
@@ -77,7 +84,7 @@ class _Timing:
             subject=f"{self.subject} → {self.service}" if self.between else self.subject,
             summary=say(
                 language,
-                f"slow_{place}",
+                self.sentence,
                 before=format_quantity(before, "ms"),
                 after=format_quantity(after, "ms"),
                 **names,
@@ -89,3 +96,26 @@ class _Timing:
             sample=one_line(typical["trace_id"], 80),
             chart=event_chart(label, "ms", self.group.times, self.group.values, onset, median),
         )
+
+
+class _TransitAmongPeers(_Timing):
+    """A link that is slow from about its first call has no past to compare with, but the other links serve as one."""
+
+    def __init__(self, group: Group, usual_ms: float) -> None:
+        super().__init__(group, between=True)
+        self.sentence = "slow_among_peers"
+        self.usual_ms = usual_ms
+        self.slow = np.flatnonzero(group.values > usual_ms + _DISTANT_MS)
+        mostly_slow = len(self.slow) >= max(_LEAST_SPANS, 0.7 * len(group.values))
+        self.can_matter = mostly_slow and int(self.slow[0]) < _LEAST_SPANS
+
+    def likely_onsets(self) -> list[int]:
+        return [int(self.group.times[self.slow[0]])]
+
+    def compare(self, starts: list[int]) -> Finding | None:
+        [start] = self.likely_onsets()
+        slowed = median(self.group.values[self.slow])
+        strength = 0.6 * min(4.0, math.log((slowed + _DISTANT_MS) / (self.usual_ms + _DISTANT_MS)))
+        describe = partial(self._describe, self.slow, self.usual_ms, slowed)
+        is_near = min(starts) <= start <= max(starts) + INCIDENT_MS
+        return Finding(self.service, "transit", strength, start, describe, caller=self.subject) if is_near else None
