@@ -1,5 +1,7 @@
 """Walks the OpenAPI document, so that a new route is covered without anyone remembering to."""
 
+import secrets
+
 import httpx2
 import pytest
 
@@ -40,7 +42,7 @@ def example(document, name, schema):
         return VALID[name]
     if "const" in schema or "enum" in schema:
         return schema.get("const") or schema["enum"][0]
-    return {"string": "some words", "integer": 1, "boolean": True, "array": []}[schema["type"]]
+    return {"string": f"some words {secrets.token_hex(4)}", "integer": 1, "boolean": True, "array": []}[schema["type"]]
 
 
 def request(api, method, path, kind, body):
@@ -90,10 +92,9 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         fields, required = schema.get("properties", {}), schema.get("required", [])
         references = [name for name in fields if name.endswith(("_id", "_ids")) and name not in NOT_A_REFERENCE]
         assert set(references) <= set(theirs), f"{path} takes a new kind of id: give this test one of them"
-        body = {name: theirs.get(name) or example(document, name, fields[name]) for name in required}
-        body |= {"query": "hello"} if "query" in fields else {}
         for extra in [{}, *({name: theirs[name]} for name in references if name not in required)]:
-            sent = body | extra
+            sent = {name: theirs.get(name) or example(document, name, fields[name]) for name in required} | extra
+            sent |= {"query": "hello"} if "query" in fields else {}
             response = request(intruder, method, path, kind, sent)
             assert response.status_code < 500, (path, response.text)
             assert SECRET not in response.text, path

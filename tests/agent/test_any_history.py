@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
@@ -33,7 +33,7 @@ from midwatch.sessions.service import create_session
 from midwatch.settings import Settings
 from midwatch.tools.gate import Gate
 from midwatch.tools.spec import Tool, ToolError, ToolOutput
-from tests.support.script import Call, Reply, fail, say, tool_call
+from tests.support.script import Call, Reply, call, fail, say, tool_call
 
 calls = st.sampled_from(
     [tool_call(name, ends=ends) for name in ("change", "look") for ends in ("well", "empty", "refused", "crashed")]
@@ -125,7 +125,7 @@ def database(tmp_path):
 
 @pytest.mark.parametrize(
     ("provider", "name"),
-    [("openai-compatible", "local"), ("anthropic", "claude-sonnet-4-5"), ("gemini", "gemini-3-pro-preview")],
+    [("openai-compatible", "local"), ("anthropic", "claude-sonnet-5-5"), ("gemini", "gemini-3-pro-preview")],
 )
 def test_any_sequence_leaves_a_history_that_is_accepted(database, model, provider, name):
     with database.writing() as tx:
@@ -153,6 +153,7 @@ def test_any_sequence_leaves_a_history_that_is_accepted(database, model, provide
         return session, [entry.event for entry in await database.read(read_events, row.id)]
 
     @settings(max_examples=40, suppress_health_check=list(HealthCheck))
+    @example([("send", 0), ("crash", 6)], [call("change", ends="well")])  # dies inside the tool
     @given(
         st.lists(actions, min_size=2, max_size=6),
         st.lists(replies | st.sampled_from(cut_arguments), min_size=3, max_size=10),

@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 from collections import Counter
@@ -26,7 +27,7 @@ def test_each_request_begins_with_the_one_before(api, model):
 
     bodies = [request.body for request in model.requests]
     assert len(bodies) == 4
-    for earlier, later in zip(bodies, bodies[1:], strict=False):
+    for earlier, later in itertools.pairwise(bodies):
         assert json.dumps(later["tools"]) == json.dumps(earlier["tools"])
         assert json.dumps(later["messages"]).startswith(json.dumps(earlier["messages"])[:-1])
 

@@ -79,12 +79,12 @@ def test_the_environment_names_a_provider_or_a_server(monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "from-the-usual-variable")
     monkeypatch.setenv("OPENAI_API_KEY", "for-openai-alone")
 
-    claude = from_environment(model="anthropic:claude-sonnet-4-5")
+    claude = from_environment(model="anthropic:claude-sonnet-5-5")
     local = from_environment(model="qwen3:8b", model_base_url="http://localhost:11434/v1")
 
     assert (claude.provider, claude.name, claude.api_key) == (
         "anthropic",
-        "claude-sonnet-4-5",
+        "claude-sonnet-5-5",
         "from-the-usual-variable",
     )
     assert (local.provider, local.name, local.api_key) == ("openai-compatible", "qwen3:8b", "")

@@ -7,7 +7,7 @@ from tests.support.script import Hold, Reply, bash, fail, say, tool_call
 
 MODELS = {
     "openai": "gpt-5",
-    "anthropic": "claude-sonnet-4-5",
+    "anthropic": "claude-sonnet-5-5",
     "gemini": "gemini-3-pro-preview",
     "deepseek": "deepseek-reasoner",
     "qwen": "qwen-plus",
@@ -93,3 +93,4 @@ def test_a_history_from_another_model_with_a_stop_in_it_is_accepted(api, model, 
 
     assert answers(api.ask("Go on", session_id=session_id)) == ["Done."]
     assert "foreign" not in str(model.requests[0].body)
+    assert "Mine." not in str(model.requests[0].body)

@@ -49,7 +49,7 @@ async def _receive(
             asyncio.timeout(stall_seconds) as stall,
             model_request_stream(
                 model,
-                to_library(request.messages),
+                to_library(request.messages, model.system),
                 model_request_parameters=parameters,
                 model_settings={"tool_choice": "none"} if request.must_answer else None,
             ) as stream,

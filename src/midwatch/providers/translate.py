@@ -16,17 +16,19 @@ _NOT_IN_A_TOOL_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _LARGEST_TOKEN_COUNT = 2**31
 
 
-def to_library(messages: Sequence[Message]) -> list[library.ModelMessage]:
-    return [_message_to_library(message) for message in messages]
+def to_library(messages: Sequence[Message], provider: str) -> list[library.ModelMessage]:
+    return [_message_to_library(message, provider) for message in messages]
 
 
-def _message_to_library(message: Message) -> library.ModelMessage:
+def _message_to_library(message: Message, provider: str) -> library.ModelMessage:
     if isinstance(message, Said):
         return library.ModelRequest([library.UserPromptPart(message.text)])
     if isinstance(message, Results):
         return library.ModelRequest([_result_to_library(result) for result in message.results])
+    # The library would replay another provider's reasoning as the user's words, and it can quote a hostile log.
+    parts = [part for part in message.parts if message.provider == provider or not isinstance(part, Reasoning)]
     return library.ModelResponse(
-        [_part_to_library(part) for part in message.parts],
+        [_part_to_library(part) for part in parts],
         model_name=message.model or None,
         provider_name=message.provider or None,
     )

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-import re2  # type: ignore[import-untyped]
+import re2
 from pydantic import BaseModel, Field
 
 from midwatch.environments.interface import WORKSPACE, EnvironmentFault, FileEntry
