@@ -19,6 +19,10 @@ from tests.browser.console import (
 from tests.support.script import Hold, Reply, bash, call, fail, say, tool_call
 
 LOG = b"INFO started\nERROR pool exhausted\nINFO retrying\nERROR pool exhausted\nERROR pool exhausted\n"
+SCROLL_TO_THE_END = """log => new Promise(scrolled => {
+    log.parentElement.addEventListener('scrollend', () => scrolled())
+    log.scrollIntoView(false)
+})"""
 
 
 def test_a_model_runs_commands_on_an_uploaded_log(page, model):
@@ -122,6 +126,27 @@ def test_an_edit_that_comes_too_late_keeps_its_text(page, model):
     button(page, "Save").click()
     expect(page.get_by_role("alert")).to_contain_text("Too late")
     expect(field(page, "Queued message")).to_have_value("second, with more detail")
+
+
+def test_the_view_rests_on_the_conclusion_unless_the_reader_scrolls(page, model):
+    midway, ending = Hold(), Hold()
+    steps = Reply(calls=[tool_call("glob", pattern=f"*.{number}") for number in range(16)])
+    details = [f"Detail{number}." for number in range(90)]
+    answer = "\n\n".join(["Conclusion.", *details])
+    model.script(steps, say(answer, holds={31: ending}), say(answer, holds={31: midway}))
+    send(page, "Why?")
+    expect(page.get_by_text("Detail29.")).to_be_visible()
+    expect(page.get_by_text("Conclusion.")).to_be_in_viewport()
+    ending.release()
+    expect(tool_block(page, "17 steps")).to_be_in_viewport()
+    expect(page.get_by_text("Conclusion.")).to_be_in_viewport()
+
+    send(page, "Again")
+    latest = answers(page).nth(1)
+    expect(latest.get_by_text("Detail29.")).to_be_visible()
+    transcript(page).evaluate(SCROLL_TO_THE_END)
+    midway.release()
+    expect(latest.get_by_text("Detail89.")).to_be_in_viewport()
 
 
 def test_a_retry_is_shown_and_the_broken_reply_is_not(page, model):

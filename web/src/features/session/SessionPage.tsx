@@ -1,6 +1,8 @@
 import { useQuery } from '@tanstack/react-query'
 import { useParams } from '@tanstack/react-router'
+import { useEffect } from 'react'
 import { Page } from '@/features/shell/Page'
+import { loadMarkdown } from '@/ui/markdown/Markdown'
 import { Skeleton } from '@/ui/States'
 import { SessionProblem } from './SessionProblem'
 import { SessionView } from './SessionView'
@@ -15,6 +17,8 @@ export function SessionPage() {
     staleTime: 'static',
     gcTime: 0,
   })
+  useEffect(() => void loadMarkdown(), [])
+
   if (snapshot.data) return <SessionView key={sessionId} snapshot={snapshot.data} />
   if (snapshot.isError) return <SessionProblem error={snapshot.error} />
   return (

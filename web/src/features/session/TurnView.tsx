@@ -43,7 +43,7 @@ export const TurnView = memo(function TurnView({ turn, latest, running, draft }:
         <ItemCard key={index} item={item} live={running} />
       ))}
       {(answer || report || interrupted) && (
-        <div data-conclusion className="space-y-3">
+        <div data-conclusion className="space-y-4">
           {answer?.builtin && <BuiltinLabel />}
           {answer && !answer.builtin && <Answer answer={answer} />}
           {interrupted && (

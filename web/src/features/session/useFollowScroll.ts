@@ -4,47 +4,60 @@ import { useCallback, useLayoutEffect, useRef, useState } from 'react'
 const LEAD_IN = 0.3
 const SLACK_PX = 24
 
-/** The end, unless that would push the start of the last turn's conclusion out of view. */
-function restingPoint(view: HTMLElement): number {
-  const end = view.scrollHeight - view.clientHeight
-  const conclusion = view.querySelector('[data-latest] [data-conclusion]')
-  if (!conclusion) return end
-  const top = conclusion.getBoundingClientRect().top - view.getBoundingClientRect().top + view.scrollTop
-  return Math.max(0, Math.min(end, top - view.clientHeight * LEAD_IN))
+function endOf(view: HTMLElement): number {
+  return view.scrollHeight - view.clientHeight
 }
 
-/** Keeps a growing transcript in view, until the reader scrolls up or unfolds something. */
+/** The end, unless that would push the start of the last turn's conclusion out of view. */
+function restingPoint(view: HTMLElement): number {
+  const conclusion = view.querySelector('[data-latest] [data-conclusion]')
+  if (!conclusion) return endOf(view)
+  const top = conclusion.getBoundingClientRect().top - view.getBoundingClientRect().top + view.scrollTop
+  return Math.max(0, Math.min(endOf(view), top - view.clientHeight * LEAD_IN))
+}
+
+/** Keeps a changing transcript at its resting point, until the reader scrolls away or unfolds something. */
 export function useFollowScroll() {
   const viewRef = useRef<HTMLDivElement>(null)
-  const following = useRef(true)
+  /** Gives the position to keep to. */
+  const target = useRef<typeof restingPoint | undefined>(restingPoint)
+  const last = useRef({ top: 0, end: 0 })
   const [behind, setBehind] = useState(false)
 
-  const follow = useCallback(() => {
-    following.current = true
-    if (viewRef.current) viewRef.current.scrollTop = restingPoint(viewRef.current)
-    setBehind(false)
+  const settle = useCallback(() => {
+    const view = viewRef.current
+    if (!view) return
+    const rest = restingPoint(view)
+    // Following the end of a long answer lasts until the next turn.
+    if (target.current && rest === endOf(view)) target.current = restingPoint
+    if (target.current) view.scrollTop = target.current(view)
+    last.current = { top: view.scrollTop, end: endOf(view) }
+    setBehind(view.scrollTop < rest - 4 * SLACK_PX)
   }, [])
+
+  const follow = useCallback(() => {
+    target.current = restingPoint
+    settle()
+  }, [settle])
 
   useLayoutEffect(() => {
     const view = viewRef.current
     const content = view?.firstElementChild
     if (!view || !content) return
-    let lastTop = 0
-    const measure = () => setBehind(!following.current && view.scrollTop < restingPoint(view) - 4 * SLACK_PX)
-    const onResize = () => {
-      if (following.current) view.scrollTop = Math.max(view.scrollTop, restingPoint(view))
-      measure()
-    }
     const onScroll = () => {
-      if (view.scrollTop >= restingPoint(view) - SLACK_PX) following.current = true
-      else if (view.scrollTop < lastTop) following.current = false
-      lastTop = view.scrollTop
-      measure()
+      const moved = view.scrollTop - last.current.top
+      // The browser scrolls by itself when the content shrinks.
+      if (moved !== 0 && endOf(view) >= last.current.end) {
+        const reached = moved > 0 && view.scrollTop >= endOf(view) - SLACK_PX
+        const resting = Math.abs(view.scrollTop - restingPoint(view)) < 2
+        target.current = resting ? restingPoint : reached ? endOf : undefined
+      }
+      settle()
     }
-    const onClick = ({ target }: Event) => {
-      if (target instanceof Element && target.closest('[aria-expanded]')) following.current = false
+    const onClick = ({ target: clicked }: Event) => {
+      if (clicked instanceof Element && clicked.closest('[aria-expanded]')) target.current = undefined
     }
-    const resizing = new ResizeObserver(onResize)
+    const resizing = new ResizeObserver(settle)
     resizing.observe(view)
     resizing.observe(content)
     view.addEventListener('scroll', onScroll, { passive: true })
@@ -54,7 +67,7 @@ export function useFollowScroll() {
       view.removeEventListener('scroll', onScroll)
       view.removeEventListener('click', onClick)
     }
-  }, [])
+  }, [settle])
 
   /** Call it just before adding content at the top, and its result just after. */
   const holdPosition = useCallback(() => {

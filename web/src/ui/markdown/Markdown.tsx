@@ -1,12 +1,21 @@
-import { lazy, memo, Suspense } from 'react'
+import { memo, useEffect, useState } from 'react'
 
-const Renderer = lazy(() => import('./Renderer'))
+type RendererModule = typeof import('./Renderer')
 
-/** The renderer is the console's largest script, so the text shows plain until it has arrived. */
+let loaded: RendererModule | undefined
+
+/** If this fails, text stays plain, which still reads. */
+export async function loadMarkdown(): Promise<RendererModule | undefined> {
+  loaded ??= await import('./Renderer').catch(() => undefined)
+  return loaded
+}
+
+/** The renderer is one of the console's largest scripts, so the text shows plain until it has arrived. */
 export const Markdown = memo(function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
-  return (
-    <Suspense fallback={<p className="leading-relaxed whitespace-pre-wrap wrap-anywhere">{text}</p>}>
-      <Renderer text={text} streaming={streaming} />
-    </Suspense>
-  )
+  const [module, setModule] = useState(loaded)
+  useEffect(() => {
+    if (!module) void loadMarkdown().then(setModule)
+  }, [module])
+  if (!module) return <p className="leading-relaxed whitespace-pre-wrap wrap-anywhere">{text}</p>
+  return <module.Renderer text={text} streaming={streaming} />
 })

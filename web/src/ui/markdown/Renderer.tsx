@@ -71,7 +71,7 @@ const OPTIONS = {
   remend: { katex: false },
 } satisfies StreamdownProps
 
-export default function Renderer({ text, streaming }: { text: string; streaming: boolean }) {
+export function Renderer({ text, streaming }: { text: string; streaming: boolean }) {
   return (
     <Streamdown
       {...OPTIONS}

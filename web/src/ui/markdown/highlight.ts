@@ -11,5 +11,7 @@ const highlighter = createHighlighterCoreSync({
 
 export async function highlight(code: string, grammar: Grammar): Promise<ThemedToken[][]> {
   if (!highlighter.getLoadedLanguages().includes(grammar)) await highlighter.loadLanguage(GRAMMARS[grammar]())
-  return highlighter.codeToTokensBase(code, { lang: grammar, theme: 'tokens', tokenizeMaxLineLength: 2000 })
+  // A grammar's first line includes compiling it, which on a slow device outlasts the default time limit.
+  const limits = { tokenizeMaxLineLength: 2000, tokenizeTimeLimit: 5000 }
+  return highlighter.codeToTokensBase(code, { lang: grammar, theme: 'tokens', ...limits })
 }
