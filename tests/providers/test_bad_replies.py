@@ -93,8 +93,22 @@ def test_a_long_retry_after_is_not_waited_for(api, model):
     assert (error["error_code"], len(model.requests)) == ("ModelRateLimited", 1)
 
 
-def test_context_too_long_for_ever_ends_in_a_visible_error(api, model):
-    model.otherwise = fail(400, "This model's maximum context length is 8192 tokens.", "context_length_exceeded")
+LLAMA_CPP_OVERFLOW = (
+    '{"error":{"code":400,"message":"request (4033 tokens) exceeds the available context size (3072 tokens), '
+    'try increasing it","type":"exceed_context_size_error","n_prompt_tokens":4033,"n_ctx":3072}}'
+)
+
+
+@pytest.mark.parametrize(
+    "overflow",
+    [
+        fail(400, "This model's maximum context length is 8192 tokens.", "context_length_exceeded"),
+        Reply(status=400, raw=LLAMA_CPP_OVERFLOW),
+    ],
+    ids=["openai", "llama.cpp"],
+)
+def test_context_too_long_for_ever_ends_in_a_visible_error(api, model, overflow):
+    model.otherwise = overflow
 
     events = api.ask("Hello")
 

@@ -38,9 +38,16 @@ def _innermost(error: BaseException) -> str:
     return str(error) or type(error).__name__
 
 
+def _kind_of(error: Exception) -> type[BaseException]:
+    body = getattr(error, "body", None)
+    if isinstance(body, dict) and body.get("type") == "exceed_context_size_error":  # llama.cpp's name for it
+        return library.ModelContextWindowExceededError
+    return type(error)
+
+
 def as_failure(error: Exception, config: ModelConfig) -> ModelFailure:
     code, summary, may_pass = next(
-        (kind[1:] for kind in _KINDS if isinstance(error, kind[0])),
+        (kind[1:] for kind in _KINDS if issubclass(_kind_of(error), kind[0])),
         ("ModelUnavailable", "The reply could not be read", True),
     )
     if isinstance(error, library.ModelHTTPError):

@@ -47,6 +47,8 @@ class TerminalJournal:
                 self._line(event.text.strip())
                 for call in event.calls:
                     self._line(f"> {call.name} {shorten(call.arguments, 200)}", "cyan")
+            case types.ModelMessage(cut_off=True):
+                self._line("The model reached its output limit, so the answer is cut off.", "yellow")
             case types.ToolResult(status="ok"):
                 self._line(f"  {event.name} took {event.duration_ms / 1000:.1f} s", "dim")
             case types.ToolResult():
