@@ -51,8 +51,11 @@ def _configure_dbos(settings: Settings, database: Database) -> None:
     url = database.url.render_as_string(hide_password=False)
     if database.is_sqlite:  # a file of its own, so that its writes never wait for ours
         path = settings.data_dir / "workflows.sqlite3"
-        with closing(sqlite3.connect(path)) as connection:
-            connection.execute("PRAGMA journal_mode=WAL")
+        try:
+            with closing(sqlite3.connect(path)) as connection:
+                connection.execute("PRAGMA journal_mode=WAL")
+        except sqlite3.Error as error:
+            raise MidwatchError(f"Can't open {path}: {error}. It holds no sessions, so it is safe to delete.") from None
         url = f"sqlite:///{path}"
     DBOS(
         config={

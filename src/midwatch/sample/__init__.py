@@ -4,9 +4,9 @@ from importlib.resources import files
 from typing import Literal
 
 _QUESTIONS = {
-    "en": "Customers can't place orders, and the gateway is returning 502s. "
+    "en": "Customers can't place orders, and the gateway is returning 503s. "
     "Here are the metrics, logs and traces from around that time. What is the cause?",
-    "zh": "用户无法下单，网关不断返回 502。附件是那段时间的指标、日志和调用链。根因是什么？",
+    "zh": "用户无法下单，网关不断返回 503。附件是那段时间的指标、日志和调用链。根因是什么？",
 }
 
 

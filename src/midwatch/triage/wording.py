@@ -46,6 +46,7 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
     ),
     "missing": ("There is no such file or folder.", "文件或文件夹不存在。"),
     "outside_root": ("It leads outside the evidence folder.", "它指向证据文件夹之外。"),
+    "no_baseline": ("The baseline can't be read. {name}: {reason}", "无法读取基线。{name}：{reason}"),
     "not_a_file": ("It is not an ordinary file.", "它不是普通文件。"),
     "cannot_open": ("It can't be opened: {cause}.", "无法打开：{cause}。"),
     "empty_folder": ("The folder has no files.", "文件夹中没有文件。"),

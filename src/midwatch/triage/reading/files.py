@@ -1,6 +1,7 @@
 """Finds the evidence files and gives their text, within limits."""
 
 import gzip
+import io
 import os
 import re
 import zlib
@@ -28,6 +29,8 @@ class EvidenceFile:
     name: str
     """As the report shows it."""
     root: Path | None
+    piped: bytes | None = None
+    """A pipe can be read only once."""
 
     @property
     def title(self) -> str:
@@ -37,14 +40,19 @@ class EvidenceFile:
     def unpack(self) -> bytes:
         """At most one byte past the limit, so that a gzip bomb costs no more than a large file."""
         try:
-            self._check_place()
-            with self.path.open("rb") as stream:
+            with self._open() as stream:
                 unpacked = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream
                 return unpacked.read(MAX_FILE_BYTES + 1)
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise Problem("broken_gzip") from None
         except OSError as error:
             raise Problem("cannot_open", cause=error.strerror) from None
+
+    def _open(self) -> io.BufferedReader:
+        if self.piped is not None:
+            return io.BufferedReader(io.BytesIO(self.piped))
+        self._check_place()
+        return self.path.open("rb")
 
     def _check_place(self) -> None:
         if not _is_within(self.path, self.root):
@@ -62,6 +70,10 @@ def find_files(paths: list[Path], root: Path | None) -> list[EvidenceFile]:
     found: dict[Path, EvidenceFile] = {}
     for given in paths:
         start = root / given if root else given
+        if root is None and start.is_fifo():
+            with start.open("rb") as pipe:
+                found[start] = EvidenceFile(start, start.name, root, pipe.read(MAX_FILE_BYTES + 1))
+            continue
         for path in _walk(start, root):
             found.setdefault(path.absolute(), EvidenceFile(path, _shown_name(path, start, root), root))
             if len(found) > MAX_FILES:

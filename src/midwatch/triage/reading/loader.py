@@ -97,6 +97,8 @@ def _read_all(request: TriageRequest, zone: tzinfo) -> tuple[list[_Reading], lis
             readings.append(reading)
     if unpacked_bytes > files.MAX_TOTAL_BYTES:
         raise Problem("too_much_in_all", limit=f"{files.MAX_TOTAL_BYTES // files.MEGABYTE:,}")
+    if baseline and not any(reading.baseline for reading in readings):
+        raise Problem("no_baseline", name=skipped[-1].name, reason=skipped[-1].reason)
     return readings, skipped
 
 
