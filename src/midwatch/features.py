@@ -1,10 +1,12 @@
 """Finds the features' modules by name, so that adding a feature edits no central list."""
 
+import functools
 import importlib
 from pathlib import Path
 from types import ModuleType
 
 
+@functools.cache
 def feature_modules(name: str) -> list[ModuleType]:
     """Every `midwatch.<feature>.<name>`, and `<topic>_<name>` where a feature has several."""
     package = Path(__file__).parent

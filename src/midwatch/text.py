@@ -22,11 +22,24 @@ def shorten(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
+def clip(text: str, length: int) -> str:
+    """About `length` characters: the start and the end."""
+    if len(text) <= length:
+        return text
+    tail = length // 4
+    return f"{text[: length - tail]} [{len(text) - length:,} characters left out] {text[len(text) - tail :]}"
+
+
 def code_block(text: str) -> str:
     """Markdown that shows the text as it is, whatever it holds."""
     longest_run = max((len(run) for run in re.findall("`+", text)), default=0)
     fence = "`" * max(3, longest_run + 1)
     return f"{fence}text\n{text}\n{fence}"
+
+
+def one_line_json(encoded: str) -> str:
+    """JSON leaves these line breaks bare, and some clients split a stream at them."""
+    return encoded.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.support.api import answers, of_kind, parts, results
 from tests.support.script import bash, call, fail, say
 
@@ -45,11 +47,22 @@ def test_times_with_no_zone_take_the_members_zone(server):
     assert "Asia/Shanghai" in answers(events)[0]
 
 
-def test_a_date_in_the_question_that_is_not_the_onset_does_not_cost_the_finding(server):
-    events = server.member().ask("We last deployed on 2024-01-02 03:04.", metrics())
+@pytest.mark.parametrize(
+    ("question", "taken", "told_unused"),
+    [
+        ("Failing since 09:30. Why?", True, False),
+        ("It started around 9:30 am", True, False),
+        ("09:30 左右开始报错", True, False),
+        ("Why? The last deploy was 2025-03-14 09:10", False, False),
+        ("It began on 2024-01-02 03:04.", False, True),
+    ],
+)
+def test_a_time_in_the_question_is_the_onset_only_if_it_is_called_that(server, question, taken, told_unused):
+    events = server.member().ask(question, metrics())
 
-    assert report_of(events)["suspects"][0]["service"] == "ledger"
-    assert "ledger" in answers(events)[0]
+    report = report_of(events)
+    assert (report["suspects"][0]["service"], report["onset_given"]) == ("ledger", taken)
+    assert ("the time that you gave" in answers(events)[0]) == told_unused
 
 
 def test_the_sample_gives_a_finding_with_a_chart_in_either_language(server):

@@ -8,7 +8,8 @@ import pytest
 from midwatch.sample import sample_files
 from tests.support.api import Api, answers
 from tests.support.script import Hold, bash, say
-from tests.support.server import free_port, run_midwatch
+from tests.support.server import MIDWATCH, clean_environment, free_port, run_midwatch
+from tests.support.waiting import eventually
 
 
 def refusal(done):
@@ -82,11 +83,12 @@ def test_serve_names_a_bad_setting(tmp_path, setting, value, cause):
     assert "hunter2" not in message
 
 
-def test_serve_leaves_a_file_that_is_no_database_alone(tmp_path):
-    (tmp_path / "midwatch.sqlite3").write_text("precious " * 1000)
+@pytest.mark.parametrize("name", ["midwatch.sqlite3", "workflows.sqlite3"])
+def test_serve_leaves_a_file_that_is_no_database_alone(tmp_path, name):
+    (tmp_path / name).write_text("precious " * 1000)
 
     assert "not a database" in refusal(run_midwatch("serve", "--port", 0, MIDWATCH_DATA_DIR=tmp_path))
-    assert (tmp_path / "midwatch.sqlite3").read_text() == "precious " * 1000
+    assert (tmp_path / name).read_text() == "precious " * 1000
 
 
 def test_ask_with_no_model_analyses_a_folder_and_stores_nothing(tmp_path):
@@ -134,3 +136,26 @@ def test_ask_names_bad_input(tmp_path, model):
     assert "Can't read missing.log: No such file" in ask("Why?", "missing.log")
     assert "not a time zone" in ask("Why?", "--timezone", "Mars/Olympus")
     assert "API key was refused" in ask("Why?", **{**model.environment, "MIDWATCH_MODEL_API_KEY": "sk-mistyped"})
+
+
+def test_ask_removes_its_copies_when_it_is_terminated(tmp_path, model):
+    (tmp_path / "app.log").write_text("private\n")
+    (scratch := tmp_path / "scratch").mkdir()
+    model.script(bash("touch began; sleep 600"))
+    environment = clean_environment(TMPDIR=scratch, MIDWATCH_DATA_DIR=tmp_path, **model.environment)
+
+    with subprocess.Popen([MIDWATCH, "ask", "Why?", tmp_path / "app.log"], env=environment) as asking:
+        eventually(lambda: list(scratch.glob("*/workspace/began")))
+        asking.terminate()
+
+    assert list(scratch.iterdir()) == []
+
+
+def test_triage_reads_a_pipe_and_refuses_a_baseline_that_it_cannot_read(tmp_path):
+    metrics = dict(sample_files())["metrics.csv"]
+    (tmp_path / "metrics.csv").write_bytes(metrics)
+
+    piped = subprocess.run([MIDWATCH, "triage", "/dev/stdin", "--json"], input=metrics, capture_output=True, check=True)
+
+    assert json.loads(piped.stdout)["suspects"][0]["service"] == "inventory"
+    assert "nope" in refusal(run_midwatch("triage", tmp_path / "metrics.csv", "--baseline", "nope"))

@@ -15,7 +15,7 @@ def test_a_turn_runs_a_command_on_an_upload_and_answers(either_api, model):
 
     events = either_api.ask("What broke?", {"app.log": b"ERROR a\nINFO b\nERROR c\n"})
 
-    assert answers(events) == ["Errors: [Exit code 0]\n2\n"]
+    assert answers(events) == ["Errors: [Exit code 0]\n2\n\n[source 1]"]
     assert [event["detail"]["phase"] for event in of_kind(events, "environment")] == ["creating", "starting", "ready"]
     assert [event["turn_complete"] for event in events].count(True) == 1
     assert '"attachments/app.log"' in model.requests[0].question

@@ -54,6 +54,9 @@ class ScriptedModel:
         self.requests = []
         self.refusals = []
         self.otherwise = say("Done.")
+        # Titles and summaries are asked for at times of the server's choosing, so they have replies of their own.
+        self.title, self.title_requests = fail(503), []
+        self.summary, self.summary_requests = say("Notes so far."), []
         self._script = deque()
         self._demands = {}
         self._holds = []
@@ -93,8 +96,15 @@ class ScriptedModel:
         except Refusal as refusal:
             self.refusals.append(str(refusal))
             return fail(400, str(refusal))
-        self.requests.append(request)
-        reply = self._script.popleft() if self._script else self.otherwise
+        if request.system.startswith("Write a title"):
+            self.title_requests.append(request)
+            reply = self.title
+        elif request.system.startswith("Summarize"):
+            self.summary_requests.append(request)
+            reply = self.summary
+        else:
+            self.requests.append(request)
+            reply = self._script.popleft() if self._script else self.otherwise
         reply = reply(request) if callable(reply) else reply
         prefix = f"call_{self._server.server_port}_"
         calls = [dataclasses.replace(call, id=call.id or f"{prefix}{next(self._numbers)}") for call in reply.calls]

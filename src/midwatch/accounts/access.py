@@ -1,6 +1,7 @@
 """Who may do what. Every route and tool asks here."""
 
-from dataclasses import dataclass
+import hmac
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, TypeVar
 
 from sqlalchemy import ColumnElement, and_, false, or_, select
@@ -22,6 +23,10 @@ class Caller:
     team_ids: frozenset[int]
     language: Language
     timezone: str
+    share_token: str = ""
+
+    def holding(self, share_token: str) -> "Caller":
+        return replace(self, share_token=share_token)
 
     @property
     def is_admin(self) -> bool:
@@ -83,6 +88,11 @@ class Owned(Protocol):
     def team_id(self) -> int: ...
 
 
+class Shareable(Owned, Protocol):
+    @property
+    def share_token(self) -> str: ...
+
+
 SessionAction = Literal["view", "continue", "manage"]
 
 
@@ -93,7 +103,9 @@ class SessionRights:
 
     def require(self, action: SessionAction) -> None:
         if "view" not in self.allowed:
-            raise AccessDenied("This is another member's personal session.")
+            raise AccessDenied("This is another member's personal session, and you hold no valid link to it.")
+        if action not in self.allowed and self.source == "share_link":
+            raise AccessDenied("A shared session is read-only. Fork it to go on.")
         if action not in self.allowed:
             raise AccessDenied("Only the session's creator, its team, or an owner or admin can do this.")
 
@@ -102,11 +114,13 @@ _EVERYTHING: frozenset[SessionAction] = frozenset({"view", "continue", "manage"}
 _TAKE_PART: frozenset[SessionAction] = frozenset({"view", "continue"})
 
 
-def session_rights(caller: Caller, session: Owned) -> SessionRights:
+def session_rights(caller: Caller, session: Shareable) -> SessionRights:
     """For a session of the caller's own account."""
     if session.person_id == caller.person_id:
         return SessionRights("owner", _EVERYTHING)
     if not session.team_id:  # not even an owner reads another member's personal session
+        if session.share_token and hmac.compare_digest(session.share_token.encode(), caller.share_token.encode()):
+            return SessionRights("share_link", frozenset({"view"}))
         return SessionRights("participant", frozenset())
     if session.team_id in caller.team_ids:
         return SessionRights("team_member", _EVERYTHING)

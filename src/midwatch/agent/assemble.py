@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from midwatch.agent.limits import Limits
 from midwatch.agent.loop import Agent
@@ -18,6 +19,7 @@ from midwatch.tools.files import EDIT, READ, WRITE
 from midwatch.tools.gate import Gate
 from midwatch.tools.search import GLOB, GREP
 from midwatch.tools.shell import BASH
+from midwatch.tools.spec import Tool
 from midwatch.tools.triage import TRIAGE
 from midwatch.tools.workspace import Workspace
 
@@ -32,11 +34,12 @@ async def assemble_agent(
     fetch_attachment: Callable[[AttachedFile], Awaitable[bytes]],
     language: Language,
     epoch: int,
+    more_tools: Sequence[Tool[Any]] = (),
 ) -> Agent:
     problem = await asyncio.to_thread(sandbox_problem)
     caps = SandboxLimits(memory_mb=settings.sandbox_memory_mb, processes=settings.sandbox_processes)
     gate = Gate(
-        tools=[TRIAGE, BASH, READ, GREP, GLOB, WRITE, EDIT],
+        tools=[TRIAGE, BASH, READ, GREP, GLOB, WRITE, EDIT, *more_tools],
         journal=journal,
         environment=Workspace(Sandbox(sandbox_folder, caps), journal, fetch_attachment, problem or "").open,
         epoch=epoch,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from midwatch.agent.citations import with_citations
 from midwatch.agent.wording import phrase
 from midwatch.events.history import attached_files, current_turn, latest, of_kind
 from midwatch.events.types import Event, Failure, ModelMessage, Prose, ToolCall, ToolResult, UserMessage
@@ -14,9 +15,15 @@ from midwatch.text import code_block
 from midwatch.triage.report import Report
 from midwatch.triage.writeup import write_up
 
-_STATED_TIME = re.compile(
-    r"(?<!\d)\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:Z|UTC)(?![A-Za-z])| ?[+-]\d\d:?\d\d(?!\d))?"
+_TIME = (
+    r"(?<![\d:])(?P<time>(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M(?![A-Z]))?"
+    r"(?: ?(?:Z|UTC)(?![A-Z])| ?[+-]\d\d:?\d\d(?!\d))?)(?!\d)"
 )
+# Only a time that is called the beginning: that of a deploy or a ticket would hide the real onset.
+_ONSET_PHRASES = [
+    re.compile(rf"(?:\b(?:since|beg[aiu]n|start|onset)|自|从|始于)[^\d.?!。？]{{0,25}}{_TIME}", re.IGNORECASE),
+    re.compile(rf"{_TIME}[^\d,，.。]{{0,4}}(?:开始|起|以来)", re.IGNORECASE),
+]
 
 
 def builtin_reply(events: Sequence[Event], language: Language) -> ModelMessage:
@@ -26,7 +33,7 @@ def builtin_reply(events: Sequence[Event], language: Language) -> ModelMessage:
         return _answer(phrase("nothing_to_analyse", language), footer)
     own_calls = {call.call_id for message in of_kind(turn, ModelMessage) if message.builtin for call in message.calls}
     results = [result for result in of_kind(turn, ToolResult) if result.call_id in own_calls]
-    report = _report(results[-1]) if results else None
+    report = triage_report(results[-1]) if results else None
     if not (report and report.anomalous):
         attempts = _triage_attempts(events)
         if len(results) < len(attempts):
@@ -35,11 +42,16 @@ def builtin_reply(events: Sequence[Event], language: Language) -> ModelMessage:
             return ModelMessage(parts=(call,), builtin=True)
     if report is None:
         return _answer(phrase("triage_failed", language), code_block(results[-1].output), footer)
-    return _answer(write_up(report, language), footer)
+    if (stated := _stated_onset(events)) and not report.onset_given:
+        report = report.model_copy(
+            update={"notes": [phrase("onset_unused", language).format(time=stated), *report.notes]}
+        )
+    source = of_kind(events, ToolResult).index(results[-1]) + 1
+    return with_citations(_answer(write_up(report, language, source), footer), events)
 
 
-def _report(result: ToolResult) -> Report | None:
-    return Report.model_validate(result.display["triage"]) if result.status == "ok" else None
+def triage_report(result: ToolResult) -> Report | None:
+    return Report.model_validate(result.display["triage"]) if "triage" in result.display else None
 
 
 def _answer(*paragraphs: str) -> ModelMessage:
@@ -58,7 +70,10 @@ def _triage_attempts(events: Sequence[Event]) -> list[dict[str, Any]]:
     arguments: dict[str, Any] = {"paths": paths}
     if 0 < len(baseline) < len(paths):
         arguments = {"paths": [path for path in paths if path not in baseline], "baseline": baseline}
-    question = latest(events, UserMessage)
-    if question and (stated := _STATED_TIME.search(question.text)):
-        return [{**arguments, "at": stated[0]}, arguments]
-    return [arguments]
+    stated = _stated_onset(events)
+    return [{**arguments, "at": stated}, arguments] if stated else [arguments]
+
+
+def _stated_onset(events: Sequence[Event]) -> str:
+    question = of_kind(events, UserMessage)[-1].text
+    return next((found["time"] for onset in _ONSET_PHRASES if (found := onset.search(question))), "")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from midwatch.events.history import is_answered, open_calls, was_started
+from midwatch.events.history import is_answered, is_waiting, open_calls, was_started
 from midwatch.events.types import (
     Event,
     Failure,
@@ -19,9 +19,11 @@ from midwatch.events.types import (
 def closing_events(
     turn: Sequence[Event], unfinished_reply: Sequence[tuple[bool, str]] = (), failure: Failure | None = None
 ) -> list[Event]:
-    """A turn with its answer is complete, even if Stop came just after. Any other was stopped, or failed."""
+    """A turn with its answer is complete and one with a question waits, even if Stop came just after."""
     if is_answered(turn):
         return [TurnEnded(outcome="completed")]
+    if is_waiting(turn):
+        return [TurnEnded(outcome="waiting")]
     events: list[Event] = [_cut_short(call, started=was_started(turn, call)) for call in open_calls(turn)]
     if unfinished_reply:
         parts = tuple(Reasoning(text=text) if thought else Prose(text=text) for thought, text in unfinished_reply)

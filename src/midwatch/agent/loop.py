@@ -7,15 +7,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from midwatch.agent.builtin import builtin_reply
+from midwatch.agent.citations import with_citations
+from midwatch.agent.commands import compact_focus
+from midwatch.agent.compaction import FEWEST_EVENTS, due_compaction, manual_compaction, overflow_compaction, unfolded
 from midwatch.agent.context import conversation, local_time, session_clock
 from midwatch.agent.limits import Limits, limit_reached
 from midwatch.agent.model import ModelRequest, ToolOffer
-from midwatch.agent.pool import Pool
+from midwatch.agent.pool import TOO_LONG, Pool
 from midwatch.agent.prompt import system_prompt
+from midwatch.agent.sizes import preamble_tokens
+from midwatch.agent.summary import compact
 from midwatch.agent.wording import phrase
-from midwatch.events.history import current_turn, is_answered, latest, of_kind, open_calls
+from midwatch.events.history import current_turn, is_answered, is_waiting, latest, of_kind, runnable_calls
 from midwatch.events.journal import Journal
-from midwatch.events.types import Event, Failure, LimitReached, ModelMessage, Prose, ReplyPart, ToolCall
+from midwatch.events.types import (
+    Compacted,
+    Event,
+    Failure,
+    LimitReached,
+    ModelMessage,
+    Prose,
+    ReplyPart,
+    Rewound,
+    ToolCall,
+    UserMessage,
+)
 from midwatch.ids import new_id
 from midwatch.shapes import Language
 from midwatch.text import code_block, shorten
@@ -35,10 +51,13 @@ class Agent:
     language: Language
 
     async def run_turn(self) -> None:
+        """Returns when the turn has its answer, or waits for a person."""
         began = time.monotonic()
-        while not is_answered(turn := current_turn(self.journal.events)):
-            if calls := open_calls(turn):
+        while not is_answered(turn := current_turn(self.journal.events)) and not is_waiting(turn):
+            if calls := runnable_calls(turn):
                 await self.gate.run(calls[0])
+            elif (focus := compact_focus(of_kind(turn, UserMessage)[0])) is not None:
+                await self._compact_on_request(turn, focus)
             elif not self.pool.models or latest(turn, Failure) is not None:
                 await self.journal.append(builtin_reply(self.journal.events, self.language))
             elif latest(turn, LimitReached) is None and (
@@ -46,20 +65,49 @@ class Agent:
             ):
                 await self.journal.append(limit)
             else:
-                await self.journal.append(await self._ask_model(turn))
+                await self._ask_model(turn)
 
-    async def _ask_model(self, turn: Sequence[Event]) -> ModelMessage | Failure:
-        events, limit = self.journal.events, latest(turn, LimitReached)
+    def _request(self, *, must_answer: bool = False) -> ModelRequest:
+        events = self.journal.events
         tools = [ToolOffer(tool.name, tool.description, schema) for tool, schema in self.gate.offered]
         instructions = system_prompt(
             self.language, local_time(session_clock(events)), can_run_commands="bash" not in self.gate.unavailable
         )
-        request = ModelRequest(instructions, conversation(events), tools, must_answer=limit is not None)
-        reply = await self.pool.reply(request, self.journal)
-        if isinstance(reply, Failure):
-            return reply
-        parts = self._as_summary(reply, turn, limit) if limit else _with_unique_call_ids(reply, events)
-        return reply.model_copy(update={"parts": tuple(parts)})
+        return ModelRequest(instructions, conversation(events), tools, must_answer=must_answer)
+
+    async def _ask_model(self, turn: Sequence[Event]) -> None:
+        """Compacts instead, if that has to come first."""
+        window = (await self.pool.bind(self.journal)).context_window
+        events, limit = self.journal.events, latest(turn, LimitReached)
+        request = self._request(must_answer=limit is not None)
+        preamble = preamble_tokens(request)
+        if plan := due_compaction(events, window, preamble):
+            await compact(self.journal, self.pool, plan, preamble)
+            return
+        smaller = overflow_compaction(events, window, preamble)
+        reply = await self.pool.reply(request, self.journal, can_shrink=smaller is not None)
+        if isinstance(reply, ModelMessage):
+            parts = self._as_summary(reply, turn, limit) if limit else _with_unique_call_ids(reply, events)
+            await self.journal.append(with_citations(reply.model_copy(update={"parts": tuple(parts)}), events))
+        elif smaller and reply.code == TOO_LONG:
+            await compact(self.journal, self.pool, smaller, preamble)
+        else:
+            await self.journal.append(reply)
+
+    async def _compact_on_request(self, turn: Sequence[Event], focus: str) -> None:
+        if self.pool.models and latest(turn, Compacted) is None:
+            window = (await self.pool.bind(self.journal)).context_window
+            if plan := manual_compaction(self.journal.events, window):
+                await compact(self.journal, self.pool, plan, preamble_tokens(self._request()), focus)
+        events = self.journal.events
+        if latest(current_turn(events), Compacted):
+            outcome = "compacted"
+        elif latest(events, Compacted) is None and len(unfolded(events)) < FEWEST_EVENTS:
+            outcome = "too_short_to_compact"
+        else:
+            outcome = "compaction_not_needed"
+        reply = Prose(text=phrase(outcome, self.language))
+        await self.journal.append(ModelMessage(parts=(reply,), command_reply=True))
 
     def _as_summary(self, reply: ModelMessage, turn: Sequence[Event], limit: LimitReached) -> list[ReplyPart]:
         if not reply.calls:
@@ -77,6 +125,7 @@ class Agent:
 def _with_unique_call_ids(reply: ModelMessage, events: Sequence[Event]) -> list[ReplyPart]:
     """Some servers number calls from zero in every reply."""
     used = {call.call_id for message in of_kind(events, ModelMessage) for call in message.calls}
+    used.update(call_id for rewind in of_kind(events, Rewound) for call_id in rewind.call_ids)
     parts: list[ReplyPart] = []
     for part in reply.parts:
         if isinstance(part, ToolCall):

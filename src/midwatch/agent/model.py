@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from midwatch.events.types import ModelMessage, ToolResult
+from midwatch.events.types import AttachedFile, ModelMessage, ToolResult
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,8 @@ class Said:
     """The user's side of the conversation."""
 
     text: str
+    files: tuple[AttachedFile, ...] = ()
+    """Those that the text describes. A model that can take one natively is sent it too."""
 
 
 @dataclass(frozen=True)

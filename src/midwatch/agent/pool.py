@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from midwatch.agent.model import Model, ModelFailure, ModelRequest
 from midwatch.events.history import latest
 from midwatch.events.journal import Journal
-from midwatch.events.types import Failure, ModelBound, ModelMessage, ModelRetry
+from midwatch.events.types import Event, Failure, ModelBound, ModelMessage, ModelRetry
 
+TOO_LONG = "ContextTooLong"
 TRIES_PER_MODEL = 3
 LONGEST_WAIT_SECONDS = 30
 
@@ -27,7 +28,30 @@ class Pool:
 
         return sorted(self.models, key=arrival)
 
-    async def reply(self, request: ModelRequest, journal: Journal) -> ModelMessage | Failure:
+    async def bind(self, journal: Journal) -> ModelBound:
+        """The session's model. It is drawn now if it has none, or that one has left the pool."""
+        bound = latest(journal.events, ModelBound)
+        return await self._bind(self.in_order(bound.model_id if bound else "", random.Random())[0], journal)
+
+    async def _bind(self, model: Model, journal: Journal) -> ModelBound:
+        bound = ModelBound(model_id=model.id, name=model.name, context_window=await model.context_window())
+        if bound != latest(journal.events, ModelBound):
+            await journal.append(bound)
+        return bound
+
+    async def aside(self, request: ModelRequest, events: Sequence[Event]) -> ModelMessage:
+        """One unseen try on the session's model, for a title or a summary."""
+        bound = latest(events, ModelBound)
+        for model in self.in_order(bound.model_id if bound else "", random.Random())[:1]:
+            reply = await model.reply(request, lambda text, thought: None)
+            if reply.text.strip():
+                return reply
+        raise ModelFailure("It wrote nothing.", may_pass=False)
+
+    async def reply(
+        self, request: ModelRequest, journal: Journal, *, can_shrink: bool = False
+    ) -> ModelMessage | Failure:
+        """If the request can shrink, one that is too long comes back at once, instead of failing over."""
         bound = latest(journal.events, ModelBound)
         models = self.in_order(bound.model_id if bound else "", random.Random())
         failures: list[tuple[Model, ModelFailure]] = []
@@ -35,12 +59,12 @@ class Pool:
             if failures:
                 failed_model, failure = failures[-1]
                 await journal.append(ModelRetry(model=failed_model.name, next_model=model.name, message=str(failure)))
-            if bound is None or (bound.model_id, bound.name) != (model.id, model.name):
-                bound = ModelBound(model_id=model.id, name=model.name, context_window=await model.context_window())
-                await journal.append(bound)
+            await self._bind(model, journal)
             try:
                 return await self._with_retries(model, request, journal)
             except ModelFailure as error:
+                if can_shrink and error.code == TOO_LONG:
+                    return Failure(code=TOO_LONG, message=str(error))
                 failures.append((model, error))
         return Failure(
             code=failures[0][1].code, message=" ".join(f"{model.name}: {failure}" for model, failure in failures)

@@ -20,12 +20,16 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "- **Metrics** as CSV, such as a Grafana export\n"
         "- **Logs** as plain text or JSON lines\n"
         "- **Spans** or a **call graph** as CSV\n\n"
-        "Gzip is fine. If you know when it began, write the time like `2025-03-14 09:26`.",
+        "Gzip is fine. If you know when it began, write `since 09:26` or `since 2025-03-14 09:26`.",
         "zh": "目前没有可分析的数据。请上传以下任意文件，时间范围应包含故障期间及之前的一段正常时间：\n\n"
         "- **指标**：CSV，例如 Grafana 导出的文件\n"
         "- **日志**：纯文本或 JSON 行\n"
         "- **Span** 或**调用关系**：CSV\n\n"
-        "支持 gzip。如果知道故障开始的时间，请写成 `2025-03-14 09:26` 这样的格式。",
+        "支持 gzip。如果知道故障开始的时间，请写成 `从 09:26 开始` 或 `从 2025-03-14 09:26 开始`。",
+    },
+    "onset_unused": {
+        "en": "The files show no change at {time}, the time that you gave, so all of them were searched.",
+        "zh": "文件中没有发现你给出的时间 {time} 附近有变化，因此搜索了全部时间范围。",
     },
     "triage_failed": {
         "en": "The attached files could not be analysed:",
@@ -42,6 +46,13 @@ _PHRASES: dict[str, dict[Language, str]] = {
     "stopped_time": {
         "en": "I stopped at the time limit for one turn, without a conclusion.",
         "zh": "本轮已达到时间上限，尚未得出结论。",
+    },
+    "suspect_title": {"en": "Suspect: {service}, {time}", "zh": "疑似根因：{service}，{time}"},
+    "compacted": {"en": "Context compacted.", "zh": "上下文已压缩。"},
+    "compaction_not_needed": {"en": "Context does not need compaction.", "zh": "上下文无需压缩。"},
+    "too_short_to_compact": {
+        "en": "Conversation history is too short to compact.",
+        "zh": "对话历史太短，无法压缩。",
     },
     "calls_so_far": {
         "en": "This is what I ran. Send a message to go on from here.",

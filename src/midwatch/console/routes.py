@@ -6,7 +6,7 @@ from importlib.metadata import version
 from midwatch.accounts.auth import TheCaller
 from midwatch.environments.sandbox import sandbox_problem
 from midwatch.providers.routes import TheCatalog
-from midwatch.sessions.schemas import MAX_FILES_PER_MESSAGE
+from midwatch.sessions.attachment_schemas import MAX_FILES_PER_MESSAGE
 from midwatch.settings import MEGABYTE
 from midwatch.shapes import Reply
 from midwatch.web.envelope import Ok, api_router

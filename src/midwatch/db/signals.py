@@ -39,7 +39,7 @@ class Signals:
     def __init__(self, postgresql_url: URL | None) -> None:
         self.node_id = new_id("node")
         self._url = postgresql_url
-        self._handlers: dict[str, list[Callable[[Any], None]]] = defaultdict(list)
+        self._handlers: dict[str, list[Callable[[Any], object]]] = defaultdict(list)
         self._outbox: asyncio.Queue[str] = asyncio.Queue(OUTBOX_SIZE)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._tasks: list[asyncio.Task[None]] = []
@@ -48,7 +48,7 @@ class Signals:
     def crosses_nodes(self) -> bool:
         return self._url is not None
 
-    def listen(self, topic: str, handler: Callable[[Any], None]) -> None:
+    def listen(self, topic: str, handler: Callable[[Any], object]) -> None:
         """The handler runs on the event loop."""
         self._handlers[topic].append(handler)
 

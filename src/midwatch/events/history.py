@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from midwatch.events.types import AttachedFile, Event, ModelMessage, ToolCall, ToolResult, ToolStarted, UserMessage
+from midwatch.events.types import (
+    Asked,
+    AttachedFile,
+    Event,
+    ModelMessage,
+    ToolCall,
+    ToolResult,
+    ToolStarted,
+    UserMessage,
+)
 
 Kind = TypeVar("Kind")
 
@@ -27,6 +36,16 @@ def current_turn(events: Sequence[Event]) -> Sequence[Event]:
 def open_calls(turn: Sequence[Event]) -> list[ToolCall]:
     answered = {result.call_id for result in of_kind(turn, ToolResult)}
     return [call for message in of_kind(turn, ModelMessage) for call in message.calls if call.call_id not in answered]
+
+
+def runnable_calls(turn: Sequence[Event]) -> list[ToolCall]:
+    asked = {question.call_id for question in of_kind(turn, Asked)}
+    return [call for call in open_calls(turn) if call.call_id not in asked]
+
+
+def is_waiting(turn: Sequence[Event]) -> bool:
+    """Whether only a person can move it on."""
+    return bool(open_calls(turn)) and not runnable_calls(turn)
 
 
 def was_started(turn: Sequence[Event], call: ToolCall) -> bool:

@@ -9,7 +9,10 @@ from midwatch.db.base import AccountId, Base
 class EventRow(Base):
     __tablename__ = "events"
     # One start and one result for each call, whatever a late worker tries.
-    __table_args__ = (Index(None, "session_id", "kind", "call_id", unique=True),)
+    __table_args__ = (
+        Index(None, "session_id", "kind", "call_id", unique=True),
+        Index(None, "session_id", "invocation_id"),
+    )
 
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"), primary_key=True)
     seq: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
@@ -20,3 +23,5 @@ class EventRow(Base):
     call_id: Mapped[str | None]
     created_at: Mapped[int]
     data: Mapped[str]
+    rewound: Mapped[bool] = mapped_column(default=False)
+    """Follows from a later `rewound` event, and commits with it."""

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, insert, select
 
 from midwatch.db.base import Transaction
 from midwatch.events.models import EventRow
-from midwatch.events.types import EVENT_READER, VERSION, Event, ToolResult, ToolStarted
+from midwatch.events.types import EVENT_READER, VERSION, Asked, Event, ToolResult, ToolStarted
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def insert_events(tx: Transaction, account_id: int, session_id: str, entries: Se
             "invocation_id": entry.invocation_id,
             "kind": entry.event.kind,
             "version": VERSION,
-            "call_id": entry.event.call_id if isinstance(entry.event, ToolStarted | ToolResult) else None,
+            "call_id": entry.event.call_id if isinstance(entry.event, ToolStarted | Asked | ToolResult) else None,
             "created_at": entry.created_at,
             "data": entry.event.model_dump_json(exclude_none=True),
         }
@@ -46,14 +46,21 @@ def read_events(
     *conditions: ColumnElement[bool],
     newest_first: bool = False,
     limit: int | None = None,
+    offset: int | None = None,
 ) -> list[Logged]:
+    """Leaves out what was rewound."""
     query = (
         select(EventRow.seq, EventRow.invocation_id, EventRow.created_at, EventRow.data)
-        .where(EventRow.session_id == session_id, *conditions)
+        .where(EventRow.session_id == session_id, ~EventRow.rewound, *conditions)
         .order_by(EventRow.seq.desc() if newest_first else EventRow.seq)
         .limit(limit)
+        .offset(offset)
     )
     return [
         Logged(seq, invocation_id, created_at, EVENT_READER.validate_json(data))
         for seq, invocation_id, created_at, data in tx.execute(query)
     ]
+
+
+def read_last(tx: Transaction, session_id: str, *conditions: ColumnElement[bool]) -> Logged | None:
+    return next(iter(read_events(tx, session_id, *conditions, newest_first=True, limit=1)), None)

@@ -8,9 +8,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 VERSION = 1
+MAX_NAME_CHARACTERS = 60
 
 ToolStatus = Literal["ok", "error", "interrupted", "unknown"]
-Outcome = Literal["completed", "interrupted", "failed"]
+Outcome = Literal["completed", "waiting", "interrupted", "failed"]
+CompactionTrigger = Literal["before_turn", "mid_turn", "event_count", "manual", "overflow"]
 
 
 class _Stored(BaseModel):
@@ -81,6 +83,24 @@ class Usage(_Stored):
     """Reasoning included."""
     reasoning_tokens: int = 0
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
+
+
+class Citation(_Stored):
+    """A quote in a reply, and whether the output that it names holds it. Offsets count code points."""
+
+    text_start: int
+    text_end: int
+    source: int
+    """The result's place among all of the session's, from 1."""
+    call_id: str
+    """Blank if there is no such result."""
+    quote: str
+    verified: bool
+    output_start: int = 0
+    output_end: int = 0
+
 
 class ModelMessage(_Stored):
     kind: Literal["model_message"] = "model_message"
@@ -91,6 +111,9 @@ class ModelMessage(_Stored):
     builtin: bool = False
     interrupted: bool = False
     cut_off: bool = False
+    command_reply: bool = False
+    """Midwatch's own answer to a slash command. No model is shown it."""
+    citations: tuple[Citation, ...] = ()
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -118,6 +141,66 @@ class ToolResult(_Stored):
     output: str
     duration_ms: int = 0
     display: dict[str, Any] = {}
+
+
+class Question(_Stored):
+    question: str
+    options: tuple[str, ...] = ()
+    multi: bool = False
+    required: bool = False
+
+
+class Asked(_Stored):
+    """The call waits for a person. Its result is their answer."""
+
+    kind: Literal["asked"] = "asked"
+    call_id: str
+    questions: tuple[Question, ...]
+
+
+class Resumed(_Stored):
+    """A turn that waited goes on."""
+
+    kind: Literal["resumed"] = "resumed"
+
+
+class Compacting(_Stored):
+    kind: Literal["compacting"] = "compacting"
+    part: int
+    parts: int
+
+
+class Compacted(_Stored):
+    kind: Literal["compacted"] = "compacted"
+    trigger: CompactionTrigger
+    folded: int
+    """How many of the session's messages and results, from its first, the summary stands for."""
+    summary: str
+    manifest: str
+    tokens_before: int
+    tokens_after: int
+    usage: Usage | None = None
+
+
+class Rewound(_Stored):
+    kind: Literal["rewound"] = "rewound"
+    invocation_ids: tuple[str, ...]
+    call_ids: tuple[str, ...]
+    """An environment has seen these, so they can't be used again."""
+
+
+class Forked(_Stored):
+    kind: Literal["forked"] = "forked"
+    source_session_id: str
+    source_invocation_id: str
+    source_name: str
+
+
+class Renamed(_Stored):
+    kind: Literal["renamed"] = "renamed"
+    name: str
+    generated: bool
+    usage: Usage | None = None
 
 
 class EnvironmentStep(_Stored):
@@ -176,6 +259,13 @@ Event = (
     | ModelMessage
     | ToolStarted
     | ToolResult
+    | Asked
+    | Resumed
+    | Compacting
+    | Compacted
+    | Rewound
+    | Forked
+    | Renamed
     | EnvironmentStep
     | ModelBound
     | ModelRetry
@@ -187,3 +277,6 @@ Event = (
 )
 
 EVENT_READER: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+Spoken = UserMessage | ModelMessage | ToolResult
+"""What a conversation is made of, and compaction counts."""

@@ -12,8 +12,8 @@ from midwatch.db.database import Database
 from midwatch.errors import ApiError, EntityTooLarge, InvalidParameter, ResourceNotFound
 from midwatch.events.types import AttachedFile
 from midwatch.ids import new_id
+from midwatch.sessions.attachment_schemas import MAX_FILES_PER_MESSAGE, UploadedAttachment
 from midwatch.sessions.models import Attachment, SessionRow
-from midwatch.sessions.schemas import MAX_FILES_PER_MESSAGE, UploadedAttachment
 from midwatch.sessions.service import find_session
 from midwatch.settings import MEGABYTE, Settings
 from midwatch.tools.workspace import staging_path

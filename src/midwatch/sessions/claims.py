@@ -9,13 +9,11 @@ from midwatch.db.base import Transaction
 from midwatch.db.signals import signal
 from midwatch.events.journal import JournalClosed
 from midwatch.events.live import Draft
-from midwatch.events.models import EventRow
-from midwatch.events.store import read_events
 from midwatch.events.types import Event, Failure
 from midwatch.sessions import state
-from midwatch.sessions.inbox import TurnKey, begin_next_turn
+from midwatch.sessions.inbox import TurnKey, begin_next_turn, turn_events
 from midwatch.sessions.models import SessionRow
-from midwatch.sessions.schemas import InterruptRequest
+from midwatch.sessions.schemas import EntryKind, InterruptRequest
 from midwatch.sessions.service import find_session
 from midwatch.shapes import Language
 
@@ -29,6 +27,8 @@ class Claim:
     account_id: int
     invocation_id: str
     language: Language
+    entry_kind: EntryKind
+    needs_title: bool
     turn_last_seq: int
     stop_requested: bool
     claims_without_progress: int
@@ -52,6 +52,8 @@ def claim_turn(tx: Transaction, turn: TurnKey) -> Claim | None:
         account_id=session.account_id,
         invocation_id=session.invocation_id,
         language=session.language,
+        entry_kind=session.entry_kind,
+        needs_title=session.name_is_placeholder,
         turn_last_seq=session.turn_last_seq,
         stop_requested=session.stop_requested,
         claims_without_progress=session.claims,
@@ -76,11 +78,14 @@ def end_turn(
     session = _running(tx, turn, epoch)
     if session is None:
         return None
-    events = [entry.event for entry in read_events(tx, session.id, EventRow.seq >= turn.seq)]
-    unfinished = draft.joined() if draft and draft.after_seq == session.turn_last_seq else []
-    state.append(tx, session, session.invocation_id, closing_events(events, unfinished, failure))
-    session.epoch, session.claims, session.stop_requested = session.epoch + 1, 0, False
+    close_turn(tx, session, draft, failure)
     return begin_next_turn(tx, session)
+
+
+def close_turn(tx: Transaction, session: SessionRow, draft: Draft | None, failure: Failure | None) -> None:
+    unfinished = draft.joined() if draft and draft.after_seq == session.turn_last_seq else []
+    state.append(tx, session, session.invocation_id, closing_events(turn_events(tx, session), unfinished, failure))
+    session.epoch, session.claims, session.stop_requested = session.epoch + 1, 0, False
 
 
 def request_stop(tx: Transaction, caller: Caller, request: InterruptRequest) -> TurnKey | None:

@@ -10,9 +10,13 @@ from midwatch.accounts.models import Member
 from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
 from midwatch.errors import AccessDenied, InvalidParameter, RequestTooFrequently, ResourceNotFound
-from midwatch.events.types import QueueChanged, UserMessage
+from midwatch.events.history import of_kind, open_calls
+from midwatch.events.models import EventRow
+from midwatch.events.store import read_events
+from midwatch.events.types import Asked, AttachedFile, Event, QueueChanged, Resumed, ToolResult, UserMessage
 from midwatch.ids import new_id, now_ms
 from midwatch.sessions import state
+from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.sessions.attachments import files_for_message
 from midwatch.sessions.models import Envelope, SessionRow
 from midwatch.sessions.schemas import (
@@ -26,9 +30,9 @@ from midwatch.sessions.schemas import (
     QueuedMessageRequest,
     TextPart,
 )
-from midwatch.sessions.service import create_session, find_session
-from midwatch.sessions.wire import FileInfo
+from midwatch.sessions.service import create_session, find_session, require_environment
 from midwatch.settings import Settings
+from midwatch.tools.questions import answer_result
 
 MAX_WAITING = 100
 
@@ -52,39 +56,59 @@ def send(
 ) -> tuple[Accepted, TurnKey | None]:
     """Also gives the turn that this began, if the session was idle. The caller starts its workflow."""
     session = find_session(tx, caller, request.session_id, "continue", lock=True) if request.session_id else None
-    if repeat := _sent_before(tx, caller, request):
-        return Accepted(session_id=repeat.session_id, invocation_id=repeat.invocation_id), None
-    if request.environment_kind == "byoc" or request.environment_id:
-        raise ResourceNotFound(f"There is no environment with the id {request.environment_id!r}.")
+    if repeat := sent_before(tx, caller, request.session_id, request.client_msg_id):
+        return repeat, None
+    require_environment(request.environment_kind, request.environment_id)
     session = session or create_session(tx, caller, request)
+    envelope = enqueue(tx, session, _message(tx, caller, session, request, settings))
+    return accepted(envelope), None if session.turn_seq else begin_turn(tx, session, envelope)
+
+
+def accepted(envelope: Envelope) -> Accepted:
+    return Accepted(session_id=envelope.session_id, invocation_id=envelope.invocation_id)
+
+
+def written_by(caller: Caller, text: str, client_msg_id: str, files: tuple[AttachedFile, ...] = ()) -> UserMessage:
+    return UserMessage(
+        text=text,
+        files=files,
+        person_id=caller.person_id,
+        person_name=caller.name,
+        client_msg_id=client_msg_id,
+        sent_at=now_ms(),
+        timezone=caller.timezone,
+    )
+
+
+def enqueue(tx: Transaction, session: SessionRow, message: UserMessage, answer: ToolResult | None = None) -> Envelope:
+    """An answer isn't shown in the queue, and can't be withdrawn."""
     if session.turn_seq and count_rows(tx, _waiting(session.id)) >= MAX_WAITING:
         raise RequestTooFrequently(f"{MAX_WAITING} messages are waiting in this session already.", 10)
     envelope = Envelope(
         invocation_id=new_id("inv"),
         session_id=session.id,
         account_id=session.account_id,
-        person_id=caller.person_id,
-        client_msg_id=request.client_msg_id or None,
+        person_id=message.person_id,
+        client_msg_id=message.client_msg_id or None,
         seq=session.last_seq + 1,
         state="waiting",
-        message=_message(tx, caller, session, request, settings).model_dump_json(),
+        message=message.model_dump_json(),
+        answer=answer.model_dump_json() if answer else None,
     )
     tx.add(envelope)
-    state.append(tx, session, envelope.invocation_id, [QueueChanged(change="enqueued")])
-    turn = None if session.turn_seq else _begin_turn(tx, session, envelope)
-    return Accepted(session_id=session.id, invocation_id=envelope.invocation_id), turn
+    if answer is None:
+        state.append(tx, session, envelope.invocation_id, [QueueChanged(change="enqueued")])
+    return envelope
 
 
-def _sent_before(tx: Transaction, caller: Caller, request: MessageRequest) -> Envelope | None:
-    if not request.client_msg_id:
+def sent_before(tx: Transaction, caller: Caller, session_id: str, client_msg_id: str) -> Accepted | None:
+    if not client_msg_id:
         return None
-    same = select(Envelope).where(
-        Envelope.person_id == caller.person_id, Envelope.client_msg_id == request.client_msg_id
-    )
-    if request.session_id:
-        return tx.scalar(same.where(Envelope.session_id == request.session_id))
-    tx.get(Member, caller.person_id, with_for_update=True)  # there is no session to lock yet
-    return tx.scalar(same.where(Envelope.seq == 1).limit(1))
+    same = select(Envelope).where(Envelope.person_id == caller.person_id, Envelope.client_msg_id == client_msg_id)
+    if not session_id:
+        tx.get(Member, caller.person_id, with_for_update=True)  # there is no session to lock yet
+    repeat = tx.scalar(same.where(Envelope.session_id == session_id if session_id else Envelope.seq == 1).limit(1))
+    return accepted(repeat) if repeat else None
 
 
 def _message(
@@ -100,32 +124,52 @@ def _message(
         raise InvalidParameter("The message is empty: give a query, or parts with text or a file.")
     if len(text) > MAX_MESSAGE_CHARACTERS:
         raise InvalidParameter(f"The message is over {MAX_MESSAGE_CHARACTERS:,} characters. Attach it as a file.")
-    return UserMessage(
-        text=text,
-        files=files_for_message(tx, session, keys, settings),
-        person_id=caller.person_id,
-        person_name=caller.name,
-        client_msg_id=request.client_msg_id,
-        sent_at=now_ms(),
-        timezone=caller.timezone,
-    )
+    return written_by(caller, text, request.client_msg_id, files_for_message(tx, session, keys, settings))
 
 
-def _begin_turn(tx: Transaction, session: SessionRow, envelope: Envelope) -> TurnKey:
+def turn_events(tx: Transaction, session: SessionRow) -> list[Event]:
+    """Of the turn that runs or waits."""
+    if not session.invocation_id:
+        return []
+    return [entry.event for entry in read_events(tx, session.id, EventRow.invocation_id == session.invocation_id)]
+
+
+def open_questions(tx: Transaction, session: SessionRow) -> list[Asked]:
+    turn = turn_events(tx, session) if session.waiting_since else []
+    unanswered = {call.call_id for call in open_calls(turn)}
+    return [asked for asked in of_kind(turn, Asked) if asked.call_id in unanswered]
+
+
+def waiting_answers(tx: Transaction, session_id: str) -> list[tuple[Envelope, ToolResult]]:
+    envelopes = tx.scalars(_waiting(session_id))
+    return [(each, ToolResult.model_validate_json(each.answer)) for each in envelopes if each.answer]
+
+
+def begin_turn(tx: Transaction, session: SessionRow, envelope: Envelope) -> TurnKey:
+    """A question that still waits is skipped."""
+    if skips := [answer_result(asked, [], "user_replied_with_message") for asked in open_questions(tx, session)]:
+        state.append(tx, session, session.invocation_id, skips)
     envelope.state = "consumed"
     state.append(tx, session, envelope.invocation_id, [UserMessage.model_validate_json(envelope.message)])
     return TurnKey(session.id, session.turn_seq)
 
 
 def begin_next_turn(tx: Transaction, session: SessionRow) -> TurnKey | None:
-    envelope = tx.scalar(_waiting(session.id).limit(1))
-    return _begin_turn(tx, session, envelope) if envelope else None
+    """An answer to a question that waits goes first."""
+    waiting_calls = {asked.call_id for asked in open_questions(tx, session)}
+    for envelope, result in waiting_answers(tx, session.id) if waiting_calls else ():
+        if result.call_id in waiting_calls:
+            envelope.state = "consumed"
+            state.append(tx, session, session.invocation_id, [Resumed(), result])
+            return TurnKey(session.id, session.turn_seq)
+    oldest = tx.scalar(_waiting(session.id).limit(1))
+    return begin_turn(tx, session, oldest) if oldest else None
 
 
 def _own_envelope(tx: Transaction, caller: Caller, request: QueuedMessageRequest) -> tuple[SessionRow, Envelope]:
     session = find_session(tx, caller, request.session_id, "continue", lock=True)
     envelope = tx.get(Envelope, request.invocation_id)
-    if envelope is None or envelope.session_id != session.id:
+    if envelope is None or envelope.session_id != session.id or envelope.answer:
         raise ResourceNotFound(f"This session has no message with the id {request.invocation_id!r}.")
     if envelope.person_id != caller.person_id:
         raise AccessDenied("Only its author can change or withdraw a message.")
@@ -158,14 +202,16 @@ def edit(tx: Transaction, caller: Caller, request: EditMessageRequest) -> Litera
 
 def clear(tx: Transaction, caller: Caller, session_id: str) -> list[str]:
     session = find_session(tx, caller, session_id, "continue", lock=True)
-    envelopes = tx.scalars(_waiting(session_id).where(Envelope.person_id == caller.person_id)).all()
+    envelopes = tx.scalars(
+        _waiting(session_id).where(Envelope.person_id == caller.person_id, Envelope.answer.is_(None))
+    ).all()
     for envelope in envelopes:
         _remove(tx, session, envelope)
     return [envelope.invocation_id for envelope in envelopes]
 
 
 def pending_messages(tx: Transaction, session_id: str) -> list[PendingMessage]:
-    return [describe_envelope(envelope) for envelope in tx.scalars(_waiting(session_id))]
+    return [describe_envelope(envelope) for envelope in tx.scalars(_waiting(session_id)) if not envelope.answer]
 
 
 def describe_envelope(envelope: Envelope) -> PendingMessage:

@@ -1,13 +1,13 @@
-"""Tables of sessions, their inboxes and attachments, and the nodes that run their turns."""
+"""Tables of sessions, what hangs on them, and the nodes that run their turns."""
 
 from typing import Annotated, Literal
 
-from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from midwatch.db.base import AccountId, Base
 from midwatch.ids import now_ms
-from midwatch.sessions.schemas import EntryKind
+from midwatch.sessions.schemas import EntryKind, Rating
 from midwatch.shapes import Language
 
 SessionId = Annotated[str, mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"))]
@@ -31,12 +31,17 @@ class SessionRow(Base):
     team_id: Mapped[int]
     name: Mapped[Blank]
     folded_name: Mapped[Blank]
-    """For search. SQLite's own lower() knows only ASCII."""
     entry_kind: Mapped[EntryKind] = mapped_column(Text)
     incognito: Mapped[bool]
     language: Mapped[Language] = mapped_column(Text)
     created_at: Mapped[int] = mapped_column(default=now_ms)
     updated_at: Mapped[int] = mapped_column(default=now_ms)
+    archived_at: Mapped[Count]
+    share_token: Mapped[Blank]
+    """Kept as it is, since the link must stay the same. It opens nothing without a sign-in to this account."""
+    share_version: Mapped[Count]
+    shared_at: Mapped[Count]
+    shared_by: Mapped[Count]
 
     # Who may write.
     epoch: Mapped[Count]
@@ -52,6 +57,14 @@ class SessionRow(Base):
     turn_last_seq: Mapped[Count]
     """The last event that a turn wrote, as opposed to the queue."""
     invocation_id: Mapped[Blank]
+    """Of the turn that runs or waits."""
+    name_is_placeholder: Mapped[bool] = mapped_column(default=True)
+    reply_seq: Mapped[Count]
+    """The agent's latest news, for the unread dot."""
+    compacted_seq: Mapped[Count]
+    """The last event that a summary stands for."""
+    waiting_since: Mapped[Count]
+    turn_wait_ms: Mapped[Count]
     turn_started_at: Mapped[Count]
     turn_tokens: Mapped[Count]
     model_name: Mapped[Blank]
@@ -81,6 +94,34 @@ class Envelope(Base):
     state: Mapped[Literal["waiting", "consumed", "removed"]] = mapped_column(Text)
     message: Mapped[str]
     """The event that it will become, as JSON."""
+    answer: Mapped[str | None]
+    """For an answer to a question, the call's result. It becomes the message instead if it comes too late."""
+
+
+class Mark(Base):
+    """What one member has made of a session."""
+
+    __tablename__ = "session_marks"
+
+    session_id: Mapped[SessionId] = mapped_column(primary_key=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("members.id", ondelete="CASCADE"), primary_key=True, index=True)
+    account_id: Mapped[AccountId]
+    pinned_at: Mapped[Count]
+    read_seq: Mapped[Count]
+    rating: Mapped[Rating] = mapped_column(Text, default="none")
+    reasons: Mapped[list[str]] = mapped_column(JSON, default=list)
+    comment: Mapped[Blank]
+
+
+class Passage(Base):
+    """An event's words, folded for search."""
+
+    __tablename__ = "session_passages"
+
+    session_id: Mapped[SessionId] = mapped_column(primary_key=True)
+    seq: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    account_id: Mapped[AccountId]
+    folded: Mapped[str]
 
 
 class Attachment(Base):

@@ -8,7 +8,6 @@ from midwatch.events import types
 from midwatch.events.store import Logged
 from midwatch.sessions import wire
 from midwatch.text import map_text, storable
-from midwatch.triage.report import Report
 
 AGENT = "ai-sre"
 DEEPEST_ARGUMENTS = 50
@@ -17,6 +16,10 @@ LISTED_KINDS: tuple[type[types.Event], ...] = (
     types.UserMessage,
     types.ModelMessage,
     types.ToolResult,
+    types.Asked,
+    types.Compacting,
+    types.Compacted,
+    types.Forked,
     types.EnvironmentStep,
     types.ModelRetry,
     types.LimitReached,
@@ -57,9 +60,18 @@ def _depth(value: Any) -> int:
     return 1 + max(map(_depth, items), default=0)
 
 
+def function_call(call: types.ToolCall) -> wire.FunctionCall:
+    return wire.FunctionCall(id=call.call_id, name=call.name, args=_arguments(call))
+
+
+def response_body(result: types.ToolResult) -> dict[str, Any]:
+    body = {"output" if result.status == "ok" else "error": result.output, "status": result.status}
+    return body | {key: result.display[key] for key in ("answers", "reason") if key in result.display}
+
+
 def _part(part: types.ReplyPart) -> wire.Part:
     if isinstance(part, types.ToolCall):
-        return wire.Part(function_call=wire.FunctionCall(id=part.call_id, name=part.name, args=_arguments(part)))
+        return wire.Part(function_call=function_call(part))
     return text_part(isinstance(part, types.Reasoning), part.text)
 
 
@@ -93,13 +105,19 @@ def _fields(event: types.Event) -> dict[str, Any]:
                 "detail": wire.ModelDetail.model_validate(event),
             }
         case types.ToolResult():
-            body = {"output" if event.status == "ok" else "error": event.output, "status": event.status}
-            response = wire.FunctionResponse(id=event.call_id, name=event.name, response=body)
-            report = Report.model_validate(event.display["triage"]) if "triage" in event.display else None
+            response = wire.FunctionResponse(id=event.call_id, name=event.name, response=response_body(event))
             return {
                 "content": wire.Content(role="user", parts=[wire.Part(function_response=response)]),
-                "detail": wire.ToolResultDetail(status=event.status, duration_ms=event.duration_ms, triage=report),
+                "detail": wire.ToolResultDetail(status=event.status, duration_ms=event.duration_ms, **event.display),
             }
+        case types.Asked():
+            return {"detail": wire.QuestionDetail.model_validate(event)}
+        case types.Compacting():
+            return {"detail": wire.CompactingDetail.model_validate(event)}
+        case types.Compacted():
+            return {"detail": wire.CompactedDetail.model_validate(event)}
+        case types.Forked():
+            return {"detail": wire.ForkDetail.model_validate(event)}
         case types.EnvironmentStep():
             return {"detail": wire.EnvironmentDetail.model_validate(event)}
         case types.ModelRetry():
@@ -115,11 +133,12 @@ def _fields(event: types.Event) -> dict[str, Any]:
     raise TypeError(f"{event.kind} is not a listed kind")
 
 
-def listed_event(session_id: str, entry: Logged) -> wire.Event:
+def listed_event(session_id: str, entry: Logged, compacted_seq: int) -> wire.Event:
     return wire.Event(
         event_id=event_id(session_id, entry.seq),
         session_id=session_id,
         created_at=entry.created_at,
         invocation_id=entry.invocation_id,
+        status="compressed" if entry.seq <= compacted_seq else "normal",
         **{"author": AGENT, **_fields(entry.event)},
     )

@@ -1,24 +1,23 @@
-"""Routes of sessions, their messages and their attachments."""
+"""Routes of a conversation: sending, reading, stopping and going back."""
 
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import Form, UploadFile
 from sqlalchemy.exc import OperationalError
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from midwatch import sample
 from midwatch.accounts.auth import TheCaller, TheCredential
 from midwatch.db.blobs import Blobs
 from midwatch.errors import InvalidParameter
 from midwatch.events.live import Live
-from midwatch.sessions import attachments, inbox, schemas, service
+from midwatch.sessions import inbox, marks, schemas, service
+from midwatch.sessions.answers import answer
 from midwatch.sessions.projection import seq_of
-from midwatch.sessions.snapshot import session_page
+from midwatch.sessions.rewind import rewind
+from midwatch.sessions.snapshot import call_output, session_page
 from midwatch.sessions.stream import frames
 from midwatch.sessions.turns import Turns
 from midwatch.sessions.wire import Frame
-from midwatch.shapes import Identifier
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase, TheSettings, provided
 
@@ -77,14 +76,35 @@ async def clear_messages(
 async def get_session(
     body: schemas.GetSessionRequest, caller: TheCaller, database: TheDatabase
 ) -> Ok[schemas.SessionPage]:
-    return Ok(data=await database.read(session_page, caller, body))
+    reader = caller.holding(body.share_token)
+    page = await database.read(session_page, reader, body)
+    if page.session.has_unread and body.mark_read and not body.search_after_ctx:
+        await database.write(marks.mark_read, reader, body.session_id, seq_of(body.session_id, page.last_event_id, ""))
+        page.session.has_unread = False
+    return Ok(data=page)
 
 
-@router.post("/session/list")
-async def list_sessions(
-    body: schemas.ListSessionsRequest, caller: TheCaller, database: TheDatabase
-) -> Ok[schemas.SessionList]:
-    return Ok(data=await database.read(service.list_sessions, caller, body))
+@router.post("/session/output")
+async def get_output(body: schemas.OutputRequest, caller: TheCaller, database: TheDatabase) -> Ok[schemas.CallOutput]:
+    return Ok(data=await database.read(call_output, caller.holding(body.share_token), body))
+
+
+@router.post("/session/answer", status_code=202)
+async def answer_question(
+    body: schemas.AnswerRequest, caller: TheCaller, database: TheDatabase, turns: TheTurns
+) -> Ok[schemas.Accepted]:
+    accepted, turn = await database.write(answer, caller, body)
+    turns.start(turn)
+    return Ok(data=accepted)
+
+
+@router.post("/session/rewind", status_code=202)
+async def rewind_session(
+    body: schemas.RewindRequest, caller: TheCaller, database: TheDatabase, turns: TheTurns
+) -> Ok[schemas.Accepted]:
+    accepted, turn = await database.write(rewind, caller, body)
+    turns.start(turn)
+    return Ok(data=accepted)
 
 
 @router.post(
@@ -100,14 +120,14 @@ async def subscribe(
     database: TheDatabase,
     live: Annotated[Live, provided(Live)],
 ) -> EventStream:
-    session = await database.read(service.find_session, caller, body.session_id, "view")
+    session = await database.read(service.find_session, caller.holding(body.share_token), body.session_id, "view")
     cursor = seq_of(session.id, body.last_event_id, "last_event_id") if body.last_event_id else 0
     if cursor > session.last_seq:
         raise InvalidParameter("last_event_id: this session has no such event yet.")
 
     async def lines() -> AsyncIterator[bytes]:
         try:
-            async for ready in frames(database, live, credential, session.id, cursor, follow=body.follow):
+            async for ready in frames(database, live, credential, body, cursor):
                 yield "".join(f"data: {frame.as_line()}\n\n" for frame in ready).encode()
         except OperationalError:
             return  # with no [DONE], so the client resumes
@@ -125,47 +145,3 @@ async def subscribe(
 async def interrupt_session(body: schemas.InterruptRequest, caller: TheCaller, turns: TheTurns) -> Ok[None]:
     await turns.interrupt(caller, body)
     return Ok(data=None)
-
-
-@router.post("/session/delete")
-async def delete_session(
-    body: schemas.SessionRequest, caller: TheCaller, database: TheDatabase, turns: TheTurns, blobs: TheBlobs
-) -> Ok[None]:
-    await database.write(service.delete_session, caller, body.session_id)
-    await turns.forget(body.session_id)
-    await blobs.delete_below(attachments.blob_prefix(body.session_id))
-    return Ok(data=None)
-
-
-@router.post("/attachment/upload")
-async def upload_attachment(
-    session_id: Annotated[Identifier, Form()],
-    file: UploadFile,
-    caller: TheCaller,
-    database: TheDatabase,
-    blobs: TheBlobs,
-    settings: TheSettings,
-) -> Ok[schemas.UploadedAttachment]:
-    content = await file.read()
-    return Ok(
-        data=await attachments.attach(database, blobs, settings, caller, session_id, file.filename or "", content)
-    )
-
-
-@router.post("/session/sample", status_code=202)
-async def start_sample(
-    body: schemas.SampleRequest,
-    caller: TheCaller,
-    database: TheDatabase,
-    blobs: TheBlobs,
-    settings: TheSettings,
-    turns: TheTurns,
-) -> Ok[schemas.Accepted]:
-    fields = schemas.NewSessionFields(team_id=body.team_id, language=body.language)
-    session = await database.write(service.create_session, caller, fields)
-    parts: list[schemas.MessagePart] = []
-    for name, content in sample.sample_files():
-        upload = await attachments.attach(database, blobs, settings, caller, session.id, name, content)
-        parts.append(schemas.FilePart(type="file", file=schemas.FileReference(object_key=upload.object_key)))
-    message = schemas.MessageRequest(session_id=session.id, query=sample.sample_question(session.language), parts=parts)
-    return await send_message(message, caller, database, settings, turns)

@@ -2,15 +2,17 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, StringConstraints
 
-from midwatch.sessions.wire import Event, FileInfo
+from midwatch.events.types import MAX_NAME_CHARACTERS
+from midwatch.sessions.attachment_schemas import FileInfo
+from midwatch.sessions.wire import Event, FunctionCall
 from midwatch.shapes import Identifier, Language, Number, PageRequest, Reply, Request, Text
 
 MAX_MESSAGE_CHARACTERS = 200_000
-MAX_FILES_PER_MESSAGE = 9
 
 EntryKind = Literal["web", "im", "api", "automation"]
+Rating = Literal["like", "dislike", "none"]
 AppName = Literal["ai-sre"]
 MessageText = Annotated[Text, Field(max_length=MAX_MESSAGE_CHARACTERS)]
 
@@ -39,6 +41,11 @@ class CreatedSession(Reply):
 
 class SessionRequest(Request):
     session_id: Identifier
+
+
+class ViewRequest(SessionRequest):
+    share_token: Identifier = ""
+    """Lets a member of the same account read a session that isn't theirs."""
 
 
 class TextPart(Request):
@@ -132,6 +139,11 @@ class BoundEnvironment(Reply):
     status: str
 
 
+class SearchMatch(Reply):
+    invocation_id: str
+    snippet: str
+
+
 class SessionInfo(Reply):
     session_id: str
     session_name: str
@@ -148,33 +160,44 @@ class SessionInfo(Reply):
     can_continue: bool
     can_manage: bool
     can_fork: bool
-    share_enabled: bool = False
+    share_enabled: bool
     incognito: bool
     is_running: bool
-    has_unread: bool = False
+    needs_input: bool
+    """It waits for a person's answer, and is not running."""
+    has_unread: bool
     created_at: int
     updated_at: int
-    archived_at: int = 0
-    pinned_at: int = 0
-    shared_at: int = 0
-    shared_by: int = 0
-    share_version: int = 0
+    archived_at: int
+    pinned_at: int
+    shared_at: int
+    shared_by: int
+    share_version: int
     standing_tasks: int = 0
     context_window: int
     current_context_tokens: int
     current_turn_started_at: int
     current_turn_active_ms: int
-    current_turn_wait_ms: int = 0
+    current_turn_wait_ms: int
     current_turn_tokens: int
     token_usage: TokenUsage
     bound_environment: BoundEnvironment | None
     language: Language
     model: str
+    match: SearchMatch | None = None
+    """In a list, where the keyword was found in the conversation."""
 
 
-class GetSessionRequest(SessionRequest):
+class GetSessionRequest(ViewRequest):
     limit: int = Field(default=100, ge=1, le=1000)
     search_after_ctx: Identifier = ""
+    mark_read: bool = True
+
+
+class Feedback(Reply):
+    rating: Rating = "none"
+    reasons: list[str] = Field(default=[])
+    comment: str = ""
 
 
 class SessionPage(Reply):
@@ -187,11 +210,15 @@ class SessionPage(Reply):
     pending_messages: list[PendingMessage]
     last_event_id: str
     """Where this snapshot ends. Subscribe from here."""
+    feedback: Feedback
+    """The caller's own."""
 
 
 class ListSessionsRequest(PageRequest):
     app_name: AppName
     keyword: Annotated[Text, Field(max_length=200)] = ""
+    """Each word, or "quoted phrase", must be in the name or the conversation."""
+    updated_after: int = Field(default=0, ge=0, lt=2**62)
     scope: Literal["all", "personal", "team"] = "all"
     status: Literal["active", "archived", "all"] = "active"
     team_ids: list[Number] = Field(default=[], max_length=100)
@@ -205,16 +232,79 @@ class SessionList(Reply):
     total: int
 
 
-class SubscribeRequest(SessionRequest):
+class SubscribeRequest(ViewRequest):
     last_event_id: Identifier = ""
     follow: bool = False
     """Stay open while the session is idle."""
 
 
-class UploadedAttachment(FileInfo):
-    attachment_id: str
-
-
 class SampleRequest(Request):
     language: Language | None = None
     team_id: Number = 0
+
+
+class RenameRequest(SessionRequest):
+    session_name: Annotated[
+        Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)
+    ]
+
+
+class ArchiveRequest(SessionRequest):
+    archived: bool = True
+
+
+class PinRequest(ViewRequest):
+    pinned: bool = True
+
+
+class ShareLink(Reply):
+    share_token: str
+    share_url: str
+
+
+class ForkRequest(ViewRequest):
+    invocation_id: Identifier = ""
+    """The last turn to copy. Omitted is the latest that completed."""
+    team_id: Number
+    environment_kind: Literal["auto", "cloud", "byoc"]
+    environment_id: Identifier = ""
+
+
+class ForkedSession(Reply):
+    session_id: str
+
+
+class RewindRequest(QueuedMessageRequest):
+    query: MessageText | None = None
+    """Omitted: the same words again. The message keeps its attachments."""
+    client_msg_id: Identifier = ""
+
+
+class AnswerRequest(SessionRequest):
+    call_id: Identifier
+    answers: list[Annotated[list[Annotated[Text, Field(max_length=10_000)]], Field(max_length=50)]] = Field(
+        max_length=50
+    )
+    """A list for each question, empty to skip it. No lists at all skips them all."""
+    client_msg_id: Identifier = ""
+
+
+class OutputRequest(ViewRequest):
+    call_id: Identifier
+
+
+class CallOutput(Reply):
+    call: FunctionCall
+    status: Literal["ok", "error", "interrupted", "unknown"]
+    output: str
+
+
+class ExportRequest(SessionRequest):
+    include_subagents: bool = False
+
+
+class FeedbackRequest(SessionRequest):
+    rating: Rating
+    reasons: list[Identifier] = Field(default=[], max_length=20)
+    """The console's are wrong_diagnosis, no_root_cause, remediation_unavailable and off_topic."""
+    comment: Annotated[Text, Field(max_length=5000)] = ""

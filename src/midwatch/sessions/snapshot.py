@@ -1,13 +1,18 @@
-"""A session as `get` gives it: one consistent page, and the cursor to subscribe from."""
+"""Reading a session: one consistent page with the cursor to subscribe from, or one call."""
 
 from midwatch.accounts.access import Caller
 from midwatch.db.base import Transaction
+from midwatch.errors import ResourceNotFound
+from midwatch.events.history import of_kind
 from midwatch.events.models import EventRow
-from midwatch.events.store import kind_in, read_events
+from midwatch.events.store import kind_in, read_events, read_last
+from midwatch.events.types import ModelMessage, ToolResult
 from midwatch.sessions.inbox import pending_messages
-from midwatch.sessions.projection import LISTED_KINDS, event_id, listed_event, seq_of
-from midwatch.sessions.schemas import GetSessionRequest, SessionPage
-from midwatch.sessions.service import describe_sessions, find_session
+from midwatch.sessions.listing import describe_sessions
+from midwatch.sessions.marks import feedback_of
+from midwatch.sessions.projection import LISTED_KINDS, event_id, function_call, listed_event, seq_of
+from midwatch.sessions.schemas import CallOutput, GetSessionRequest, OutputRequest, SessionPage
+from midwatch.sessions.service import find_session
 
 
 def session_page(tx: Transaction, caller: Caller, request: GetSessionRequest) -> SessionPage:
@@ -16,7 +21,7 @@ def session_page(tx: Transaction, caller: Caller, request: GetSessionRequest) ->
     if request.search_after_ctx:
         conditions.append(EventRow.seq < seq_of(session.id, request.search_after_ctx, "search_after_ctx"))
     newest = read_events(tx, session.id, *conditions, newest_first=True, limit=request.limit + 1)
-    events = [listed_event(session.id, entry) for entry in reversed(newest[: request.limit])]
+    events = [listed_event(session.id, entry, session.compacted_seq) for entry in reversed(newest[: request.limit])]
     has_more_older = len(newest) > request.limit
     return SessionPage(
         session=describe_sessions(tx, caller, [session])[0],
@@ -25,4 +30,16 @@ def session_page(tx: Transaction, caller: Caller, request: GetSessionRequest) ->
         search_after_ctx=events[0].event_id if has_more_older else "",
         pending_messages=pending_messages(tx, session.id),
         last_event_id=event_id(session.id, session.last_seq),
+        feedback=feedback_of(tx, caller, session.id),
     )
+
+
+def call_output(tx: Transaction, caller: Caller, request: OutputRequest) -> CallOutput:
+    session = find_session(tx, caller, request.session_id, "view")
+    found = read_last(tx, session.id, kind_in([ToolResult]), EventRow.call_id == request.call_id)
+    if found is None or not isinstance(found.event, ToolResult):
+        raise ResourceNotFound(f"This session has no finished call with the id {request.call_id!r}.")
+    turn = read_events(tx, session.id, kind_in([ModelMessage]), EventRow.invocation_id == found.invocation_id)
+    calls = (call for message in of_kind([entry.event for entry in turn], ModelMessage) for call in message.calls)
+    call = next(call for call in calls if call.call_id == request.call_id)
+    return CallOutput(call=function_call(call), status=found.event.status, output=found.event.output)

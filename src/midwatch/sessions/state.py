@@ -4,54 +4,126 @@ Every function here takes a session row that its transaction has locked.
 """
 
 from collections.abc import Sequence
+from typing import get_args
+
+from sqlalchemy import update
 
 from midwatch.db.base import Transaction
 from midwatch.db.signals import signal
+from midwatch.events import types
 from midwatch.events.live import LOG_CHANGED
-from midwatch.events.store import Logged, insert_events
-from midwatch.events.types import Event, ModelBound, ModelMessage, QueueChanged, TurnEnded, UserMessage
+from midwatch.events.models import EventRow
+from midwatch.events.store import Logged, insert_events, kind_in, read_events, read_last
 from midwatch.ids import now_ms
+from midwatch.sessions import search
 from midwatch.sessions.models import SessionRow
 from midwatch.text import shorten
 
-MAX_NAME_CHARACTERS = 60
+BESIDE_TURNS = (types.QueueChanged, types.Renamed)
+"""These may be written while a worker holds the turn."""
 
 
-def append(tx: Transaction, session: SessionRow, invocation_id: str, events: Sequence[Event]) -> None:
+def append(tx: Transaction, session: SessionRow, invocation_id: str, events: Sequence[types.Event]) -> None:
     now = now_ms()
     entries = [Logged(seq, invocation_id, now, event) for seq, event in enumerate(events, session.last_seq + 1)]
-    insert_events(tx, session.account_id, session.id, entries)
+    _store(tx, session, entries)
     for entry in entries:
-        _apply(session, entry)
+        _apply(tx, session, entry)
     signal(tx, LOG_CHANGED, session.id)
 
 
-def _apply(session: SessionRow, entry: Logged) -> None:
+def adopt(tx: Transaction, session: SessionRow, copied: Sequence[Logged]) -> None:
+    """Takes in another session's finished turns. Their tokens were spent there, and aren't counted again."""
+    entries = [
+        Logged(seq, entry.invocation_id, entry.created_at, entry.event)
+        for seq, entry in enumerate(copied, session.last_seq + 1)
+    ]
+    _store(tx, session, entries)
+    for entry in entries:
+        if isinstance(entry.event, types.ModelBound):
+            _apply(tx, session, entry)
+    session.last_seq = entries[-1].seq
+    _measure_context(tx, session)
+
+
+def _store(tx: Transaction, session: SessionRow, entries: Sequence[Logged]) -> None:
+    insert_events(tx, session.account_id, session.id, entries)
+    search.index(tx, session, entries)
+
+
+def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
     event = entry.event
     session.last_seq = entry.seq
-    if isinstance(event, QueueChanged):
-        return
-    session.turn_last_seq = entry.seq
+    if not isinstance(event, BESIDE_TURNS):
+        session.turn_last_seq = entry.seq
+    if isinstance(event, types.ModelMessage | types.Compacted | types.Renamed) and event.usage:
+        _count_tokens(session, event.usage)
+    if isinstance(event, types.ModelMessage | types.Asked | types.Failure):
+        session.reply_seq = entry.seq
     match event:
-        case UserMessage():
+        case types.UserMessage():
+            _leave_turn(session)
             session.turn_seq, session.invocation_id = entry.seq, entry.invocation_id
             session.turn_started_at = session.updated_at = entry.created_at
+            session.archived_at = 0
             if not session.name:
                 _name(session, event.text.strip() or ", ".join(file.filename for file in event.files))
-        case ModelBound():
+        case types.Resumed():
+            session.turn_wait_ms += max(0, entry.created_at - session.waiting_since)
+            session.turn_seq, session.waiting_since, session.archived_at = entry.seq, 0, 0
+        case types.ModelBound():
             session.model_name, session.context_window = event.name, event.context_window
-        case ModelMessage(usage=usage) if usage:
-            session.input_tokens += usage.input_tokens
-            session.cached_tokens += usage.cached_tokens
-            session.output_tokens += usage.output_tokens
-            session.reasoning_tokens += usage.reasoning_tokens
+        case types.ModelMessage(usage=usage) if usage:
             session.context_tokens = usage.input_tokens + usage.output_tokens
             session.turn_tokens += session.context_tokens
-        case TurnEnded():
-            session.turn_seq = session.turn_started_at = session.turn_tokens = 0
-            session.invocation_id, session.updated_at = "", entry.created_at
+        case types.Compacted():
+            _measure_context(tx, session)
+        case types.Renamed():
+            _name(session, event.name)
+            session.name_is_placeholder = False
+        case types.Rewound():
+            _hide(tx, session, event.invocation_ids)
+        case types.TurnEnded(outcome="waiting"):
+            session.turn_seq, session.waiting_since, session.updated_at = 0, entry.created_at, entry.created_at
+        case types.TurnEnded():
+            _leave_turn(session)
+            session.updated_at = entry.created_at
+
+
+def _leave_turn(session: SessionRow) -> None:
+    session.turn_seq = session.turn_started_at = session.turn_tokens = 0
+    session.invocation_id, session.waiting_since, session.turn_wait_ms = "", 0, 0
+
+
+def _count_tokens(session: SessionRow, usage: types.Usage) -> None:
+    session.input_tokens += usage.input_tokens
+    session.cached_tokens += usage.cached_tokens
+    session.output_tokens += usage.output_tokens
+    session.reasoning_tokens += usage.reasoning_tokens
 
 
 def _name(session: SessionRow, text: str) -> None:
-    session.name = shorten(text, MAX_NAME_CHARACTERS)
-    session.folded_name = session.name.casefold()
+    session.name = shorten(text, types.MAX_NAME_CHARACTERS)
+    session.folded_name = search.fold(session.name)
+
+
+def _hide(tx: Transaction, session: SessionRow, invocation_ids: Sequence[str]) -> None:
+    wiped = (EventRow.session_id == session.id) & EventRow.invocation_id.in_(invocation_ids)
+    search.forget(tx, session, wiped)
+    # The session keeps its model.
+    tx.connection().execute(update(EventRow).where(wiped, ~kind_in([types.ModelBound])).values(rewound=True))
+    _leave_turn(session)
+    _measure_context(tx, session)
+
+
+def _measure_context(tx: Transaction, session: SessionRow) -> None:
+    session.compacted_seq = session.context_tokens = 0
+    compaction = read_last(tx, session.id, kind_in([types.Compacted]))
+    if compaction and isinstance(compaction.event, types.Compacted):
+        spoken = kind_in(get_args(types.Spoken))
+        (last_folded,) = read_events(tx, session.id, spoken, offset=compaction.event.folded - 1, limit=1)
+        session.compacted_seq, session.context_tokens = last_folded.seq, compaction.event.tokens_after
+    since = EventRow.seq > (compaction.seq if compaction else 0)
+    for entry in read_events(tx, session.id, since, kind_in([types.ModelMessage])):
+        if isinstance(entry.event, types.ModelMessage) and (usage := entry.event.usage):
+            session.context_tokens = usage.input_tokens + usage.output_tokens

@@ -19,8 +19,9 @@ from midwatch.ids import now_ms
 from midwatch.sessions.inbox import describe_envelope
 from midwatch.sessions.models import Envelope
 from midwatch.sessions.projection import LISTED_KINDS, event_id, listed_event, text_part
-from midwatch.sessions.schemas import PendingMessage
+from midwatch.sessions.schemas import PendingMessage, SubscribeRequest
 from midwatch.sessions.service import find_session
+from midwatch.sessions.state import BESIDE_TURNS
 from midwatch.sessions.wire import Content, Frame, FrameType
 
 BATCH_EVENTS = 200
@@ -45,17 +46,17 @@ class _Batch:
     queued: dict[str, PendingMessage]
     running: bool
     turn_last_seq: int
-    name: str
+    compacted_seq: int
 
 
-def _read_batch(tx: Transaction, credential: Credential, session_id: str, cursor: int) -> _Batch:
-    # Checked each time, so that a deleted key or a removed member loses open streams too.
-    session = find_session(tx, credential.identify(tx), session_id, "view")
-    entries = read_events(tx, session_id, EventRow.seq > cursor, limit=BATCH_EVENTS)
+def _read_batch(tx: Transaction, credential: Credential, request: SubscribeRequest, cursor: int) -> _Batch:
+    # Checked each time, so that a deleted key, a removed member or a revoked link loses open streams too.
+    session = find_session(tx, credential.identify(tx).holding(request.share_token), request.session_id, "view")
+    entries = read_events(tx, session.id, EventRow.seq > cursor, limit=BATCH_EVENTS)
     ids = {entry.invocation_id for entry in entries if isinstance(entry.event, types.QueueChanged)}
     envelopes = tx.scalars(select(Envelope).where(Envelope.invocation_id.in_(ids))) if ids else ()
     queued = {envelope.invocation_id: describe_envelope(envelope) for envelope in envelopes}
-    return _Batch(entries, queued, bool(session.turn_seq), session.turn_last_seq, session.name)
+    return _Batch(entries, queued, bool(session.turn_seq), session.turn_last_seq, session.compacted_seq)
 
 
 def _live_frame(kind: FrameType, invocation_id: str, payload: dict[str, Any]) -> Frame:
@@ -101,19 +102,26 @@ class _ShownReply:
         return _live_frame("assistant_token", invocation_id, content.model_dump())
 
 
-def _stored_frames(session_id: str, entry: Logged, queued: dict[str, PendingMessage]) -> Iterator[Frame]:
+def _stored_frames(session_id: str, entry: Logged, batch: _Batch) -> Iterator[Frame]:
     def frame(kind: FrameType, payload: dict[str, Any], **more: Any) -> Frame:
         return Frame(type=kind, created_at=entry.created_at, invocation_id=entry.invocation_id, payload=payload, **more)
 
     event, stored_id = entry.event, event_id(session_id, entry.seq)
     if isinstance(event, types.QueueChanged):
-        yield frame(_QUEUE_FRAME_TYPES[event.change], queued[entry.invocation_id].model_dump(), event_id=stored_id)
+        message = batch.queued[entry.invocation_id]
+        yield frame(_QUEUE_FRAME_TYPES[event.change], message.model_dump(), event_id=stored_id)
+    elif isinstance(event, types.Renamed):
+        yield frame("session.renamed", {"session_name": event.name}, event_id=stored_id)
+    elif isinstance(event, types.Rewound):
+        yield frame("session.rewound", {"invocation_ids": event.invocation_ids}, event_id=stored_id)
+    elif isinstance(event, types.Resumed):
+        yield frame("session_turn_resumed", {}, event_id=stored_id)
     elif isinstance(event, types.TurnEnded):
         # Only the second moves the cursor, so a break between the two loses neither.
         yield frame("turn_complete", {"outcome": event.outcome})
         yield frame("session_turn_settled", {"outcome": event.outcome}, event_id=stored_id)
     elif isinstance(event, LISTED_KINDS):
-        listed = listed_event(session_id, entry)
+        listed = listed_event(session_id, entry, batch.compacted_seq)
         payload = listed.content.model_dump() if listed.content else listed.detail.model_dump()
         if isinstance(event, types.Failure):
             payload = {"code": event.code, "message": event.message}
@@ -121,19 +129,19 @@ def _stored_frames(session_id: str, entry: Logged, queued: dict[str, PendingMess
 
 
 async def frames(
-    database: Database, live: Live, credential: Credential, session_id: str, cursor: int, *, follow: bool
+    database: Database, live: Live, credential: Credential, request: SubscribeRequest, cursor: int
 ) -> AsyncIterator[list[Frame]]:
     """Each list is what was ready at one moment."""
-    shown, batch, caught_up = _ShownReply(), None, False
+    session_id, shown, batch, caught_up = request.session_id, _ShownReply(), None, False
     clock = asyncio.get_running_loop().time
     with live.watch(session_id) as watcher:
         while True:
             watcher.woken.clear()
             ready: list[Frame] = []
             if watcher.log_changed or batch is None:
-                watcher.log_changed, look_again_at, previous = False, clock() + LOOK_AGAIN_SECONDS, batch
+                watcher.log_changed, look_again_at = False, clock() + LOOK_AGAIN_SECONDS
                 try:
-                    batch = await database.read(_read_batch, credential, session_id, cursor)
+                    batch = await database.read(_read_batch, credential, request, cursor)
                 except ResourceNotFound:
                     yield [_live_frame("session.deleted", "", {})]
                     return
@@ -143,12 +151,10 @@ async def frames(
                 for entry in batch.entries:
                     if isinstance(entry.event, types.ModelMessage) and caught_up:
                         ready += shown.complete(entry.invocation_id, entry.event)
-                    elif not isinstance(entry.event, types.QueueChanged):
+                    elif not isinstance(entry.event, BESIDE_TURNS):
                         ready += shown.discard(entry.invocation_id)
-                    ready += _stored_frames(session_id, entry, batch.queued)
+                    ready += _stored_frames(session_id, entry, batch)
                     cursor = entry.seq
-                if previous and previous.name != batch.name:
-                    ready.append(_live_frame("session.renamed", "", {"session_name": batch.name}))
             behind = len(batch.entries) == BATCH_EVENTS
             caught_up |= not behind
             draft = live.draft(session_id)
@@ -158,7 +164,7 @@ async def frames(
                 yield ready
             if behind:
                 watcher.log_changed = True
-            elif not batch.running and not follow:
+            elif not batch.running and not request.follow:
                 return
             else:
                 await watcher.wait(until=look_again_at)

@@ -6,12 +6,14 @@ import logging
 from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakSet
 
 from dbos import DBOS, SetWorkflowID, WorkflowSerializationFormat
 from sqlalchemy.exc import OperationalError
 
 from midwatch.accounts.access import Caller
 from midwatch.db.database import Database
+from midwatch.events.history import current_turn, is_answered
 from midwatch.events.journal import JournalClosed
 from midwatch.events.live import Live
 from midwatch.events.types import Failure
@@ -50,6 +52,7 @@ class Turns:
         self._live = live
         self._agents = agents
         self._chores: set[asyncio.Task[None]] = set()
+        self._titles: WeakSet[asyncio.Task[None]] = WeakSet()
         self._closing = False
         self.workers: set[Worker] = set()
         database.signals.listen(claims.STOP_REQUESTED, lambda key: self._stop_here(TurnKey(*key)))
@@ -90,6 +93,8 @@ class Turns:
     async def close(self) -> None:
         """Leaves running turns as they are, for another node or the next start."""
         self._closing = True
+        for title in self._titles:  # the next turn tries again
+            title.cancel()
         await self._stop_and_wait(list(self.workers))
         await asyncio.gather(*self._chores, return_exceptions=True)
 
@@ -104,7 +109,7 @@ class Turns:
         for worker in workers:
             await worker.gone.wait()
 
-    def _in_background(self, chore: Coroutine[Any, Any, None]) -> None:
+    def _in_background(self, chore: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         def finished(task: asyncio.Task[None]) -> None:
             self._chores.discard(task)
             if not task.cancelled() and (error := task.exception()):
@@ -114,6 +119,7 @@ class Turns:
         task = asyncio.create_task(chore, context=contextvars.Context())
         self._chores.add(task)
         task.add_done_callback(finished)
+        return task
 
     async def _start_workflow(self, turn: TurnKey) -> None:
         with SetWorkflowID(turn.workflow_id):
@@ -142,6 +148,8 @@ class Turns:
                 failure = await self._run_until_stopped(worker, claim, journal)
             if not self._closing:
                 self.start(await self._database.write(claims.end_turn, claim.turn, claim.epoch, journal.draft, failure))
+                if claim.needs_title and is_answered(current_turn(journal.events)):
+                    self._titles.add(self._in_background(self._agents.name_session(claim, journal.events)))
         finally:
             journal.drop_draft()
 

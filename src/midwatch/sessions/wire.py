@@ -4,7 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from midwatch.events.types import CompactionTrigger
+from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.shapes import Reply
+from midwatch.text import one_line_json
 from midwatch.triage.report import Report
 
 
@@ -47,19 +50,28 @@ class UsageMetadata(Reply):
     total_token_count: int
 
 
-class FileInfo(Reply):
-    object_key: str
-    filename: str
-    mime: str
-    size: int
-
-
 class UserDetail(Reply):
     kind: Literal["user_message"] = "user_message"
     person_id: int
     person_name: str
     client_msg_id: str
     files: list[FileInfo]
+
+
+class Citation(Reply):
+    """Replace the reply's text from `text_start` to `text_end` with it. Offsets count code points."""
+
+    text_start: int
+    text_end: int
+    source: int
+    """The number that the model knows the call by."""
+    call_id: str
+    """For `session/output`. Blank if there is no such call."""
+    quote: str
+    verified: bool
+    """Whether the call's stored output holds the quote, from `output_start` to `output_end`."""
+    output_start: int
+    output_end: int
 
 
 class ModelDetail(Reply):
@@ -69,13 +81,74 @@ class ModelDetail(Reply):
     """Written by built-in analysis, with no model."""
     cut_off: bool
     """The model reached its output limit."""
+    command_reply: bool
+    """Midwatch's own answer to a slash command."""
+    citations: list[Citation]
+
+
+class Todo(Reply):
+    content: str
+    status: Literal["pending", "in_progress", "completed", "cancelled"]
+    priority: Literal["high", "medium", "low"]
+
+
+class Answer(Reply):
+    question: str
+    answers: list[str]
+    """Empty if it was skipped."""
+    reason: Literal["", "user_skipped", "user_replied_with_message"]
 
 
 class ToolResultDetail(Reply):
     kind: Literal["tool_result"] = "tool_result"
     status: Literal["ok", "error", "interrupted", "unknown"]
     duration_ms: int
-    triage: Report | None
+    triage: Report | None = None
+    todos: list[Todo] | None = None
+    """The whole list, as `write_todos` left it."""
+    answers: list[Answer] | None = None
+    """One for each question of an `ask_user` call."""
+
+
+class Question(Reply):
+    question: str
+    options: list[str]
+    multi: bool
+    required: bool
+
+
+class QuestionDetail(Reply):
+    """It waits for `session/answer` until the call has a result."""
+
+    kind: Literal["asked"] = "asked"
+    call_id: str
+    questions: list[Question]
+
+
+class CompactingDetail(Reply):
+    """This part of the history is being summarised. Any other event of the turn ends it."""
+
+    kind: Literal["compacting"] = "compacting"
+    part: int
+    parts: int
+
+
+class CompactedDetail(Reply):
+    kind: Literal["compacted"] = "compacted"
+    trigger: CompactionTrigger
+    summary: str
+    manifest: str
+    tokens_before: int
+    tokens_after: int
+
+
+class ForkDetail(Reply):
+    """The divider between what was copied and what is new."""
+
+    kind: Literal["forked"] = "forked"
+    source_session_id: str
+    source_invocation_id: str
+    source_name: str
 
 
 class EnvironmentDetail(Reply):
@@ -118,6 +191,10 @@ Detail = Annotated[
     UserDetail
     | ModelDetail
     | ToolResultDetail
+    | QuestionDetail
+    | CompactingDetail
+    | CompactedDetail
+    | ForkDetail
     | EnvironmentDetail
     | RetryDetail
     | LimitDetail
@@ -142,6 +219,7 @@ class Event(Reply):
     error_code: str = ""
     error_message: str = ""
     status: Literal["normal", "compressed"] = "normal"
+    """Compressed: the model now has only a summary of it."""
     detail: Detail
 
 
@@ -157,6 +235,8 @@ FrameType = Literal[
     "user_message_enqueued",
     "user_message_edited",
     "user_message_cancelled",
+    "session_turn_resumed",
+    "session.rewound",
     "session.renamed",
     "session.deleted",
 ]
@@ -175,7 +255,4 @@ class Frame(BaseModel):
     """Present if `session/get` lists the frame among its events."""
 
     def as_line(self) -> str:
-        """JSON leaves these line breaks bare, and some clients split a stream at them."""
-        return (
-            self.model_dump_json().replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
-        )
+        return one_line_json(self.model_dump_json())

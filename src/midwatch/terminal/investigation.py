@@ -1,6 +1,7 @@
 """Runs one turn and prints its answer."""
 
 import asyncio
+import signal
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 
 from midwatch.agent.assemble import assemble_agent
+from midwatch.agent.citations import with_footnotes
 from midwatch.environments.sandbox import Sandbox
 from midwatch.errors import MidwatchError
 from midwatch.events.history import latest, of_kind
@@ -20,7 +22,7 @@ from midwatch.settings import Settings
 from midwatch.shapes import Language
 from midwatch.terminal.inputs import choose_models, choose_zone, read_files
 from midwatch.terminal.progress import TerminalJournal, without_escapes
-from midwatch.text import storable
+from midwatch.text import code_block, shorten, storable
 
 INTERRUPTED = 130
 
@@ -39,13 +41,16 @@ def investigate(settings: Settings, question: Question) -> int:
     if not question.text.strip() and not question.paths:
         raise MidwatchError("The question is empty.")
     progress = Console(stderr=True, highlight=False)
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # so that the copies of the files are removed then too
+        signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         events = asyncio.run(_run_turn(settings, question, progress))
     except KeyboardInterrupt:
         progress.print("Interrupted.")
         return INTERRUPTED
     answer = of_kind(events, ModelMessage)[-1]
-    output, text = Console(), without_escapes(answer.text)
+    output, text = Console(), without_escapes(_with_sources(answer, events))
     if output.is_terminal:
         output.print(Markdown(text, hyperlinks=False))
     else:
@@ -53,6 +58,18 @@ def investigate(settings: Settings, question: Question) -> int:
     analysis = latest(events, ToolResult)
     failed = analysis.status != "ok" if analysis else latest(events, Failure) is not None
     return int(answer.builtin and failed)
+
+
+def _with_sources(answer: ModelMessage, events: Sequence[Event]) -> str:
+    if not answer.citations:
+        return answer.text
+    calls = {call.call_id: call for message in of_kind(events, ModelMessage) for call in message.calls}
+    notes = []
+    for number, citation in enumerate(answer.citations, 1):
+        call = calls.get(citation.call_id)
+        where = f"{call.name} {shorten(call.arguments, 80)}" if call else "any output"
+        notes.append(f"[{number}] {citation.quote}\n    {'found' if citation.verified else 'NOT FOUND'} in {where}")
+    return with_footnotes(answer) + "\n\n" + code_block("\n".join(notes))
 
 
 async def _run_turn(settings: Settings, question: Question, progress: Console) -> Sequence[Event]:

@@ -59,6 +59,8 @@ class TerminalJournal:
                 self._line(f"{event.model}: {event.message} Trying {event.next_model} next.", "yellow")
             case types.LimitReached():
                 self._line(f"Summing up: stopped by the limit on {event.reason}.", "yellow")
+            case types.Compacted():
+                self._line("Compacted the conversation to fit the model's context.", "dim")
             case types.Failure():
                 self._line(f"Error: {event.message}", "red")
 

@@ -14,7 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from midwatch.environments.interface import Environment, EnvironmentFault
 from midwatch.events.history import current_turn, was_started
 from midwatch.events.journal import Journal, JournalClosed
-from midwatch.events.types import ToolCall, ToolResult, ToolStarted, ToolStatus
+from midwatch.events.types import Asked, ToolCall, ToolResult, ToolStarted, ToolStatus
 from midwatch.shapes import Language, describe_problems
 from midwatch.text import hide, map_text, storable
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
@@ -48,7 +48,18 @@ class _TerseSchema(GenerateJsonSchema):
 @functools.cache
 def argument_schema(arguments: type[BaseModel]) -> dict[str, Any]:
     schema = arguments.model_json_schema(schema_generator=_TerseSchema)
-    return {key: value for key, value in schema.items() if key not in ("title", "description")}
+    inlined: dict[str, Any] = _inlined(schema, schema.pop("$defs", {}))
+    return inlined
+
+
+def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
+    """Not every server follows `$ref`. Upper limits cost tokens, and the gate checks them anyway."""
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]]
+    dropped = ("title", "description") if "properties" in schema else ("maxLength", "maxItems")
+    return {key: _inlined(value, definitions) for key, value in schema.items() if key not in dropped}
 
 
 @dataclass(frozen=True)
@@ -69,10 +80,13 @@ class Gate:
         return [(tool, argument_schema(tool.arguments)) for tool in usable]
 
     async def run(self, call: ToolCall) -> None:
-        """Ends with the call's result in the journal, unless it is cancelled."""
+        """Ends with the call's result or its question in the journal, unless it is cancelled."""
         began = time.monotonic()
         status, output = await self._outcome(call)
-        text = await self._capped(call, self._clean(output.text))
+        if isinstance(output, Asked):
+            await self.journal.append(output)
+            return
+        text, saved = await self._capped(call, self._clean(output.text))
         await self.journal.append(
             ToolResult(
                 call_id=call.call_id,
@@ -80,17 +94,17 @@ class Gate:
                 status=status,
                 output=text or "(no output)",
                 duration_ms=round((time.monotonic() - began) * 1000),
-                display=map_text(output.display, self._clean),
+                display=map_text(output.display, self._clean) | ({"saved_to": saved} if saved else {}),
             )
         )
 
-    async def _outcome(self, call: ToolCall) -> tuple[ToolStatus, ToolOutput]:
+    async def _outcome(self, call: ToolCall) -> tuple[ToolStatus, ToolOutput | Asked]:
         started_before = was_started(current_turn(self.journal.events), call)
         if started_before and not any(tool.name == call.name and tool.read_only for tool in self.tools):
             return "unknown", ToolOutput(OUTCOME_UNKNOWN)
         try:
             tool = self._authorized(call.name)
-            arguments = _validated(tool, call.arguments)
+            arguments = validated_arguments(tool, call.arguments)
             if not started_before:
                 await self.journal.append(ToolStarted(call_id=call.call_id))
             context = ToolContext(call.call_id, self.epoch, self.environment, self.timezone, self.language)
@@ -102,7 +116,7 @@ class Gate:
         except Exception as error:  # a faulty tool costs one call, not the turn
             log.exception("The tool %s failed", call.name)
             return "error", ToolOutput(f"The tool failed unexpectedly ({type(error).__name__}).")
-        return ("error" if output.failed else "ok"), output
+        return ("error" if isinstance(output, ToolOutput) and output.failed else "ok"), output
 
     def _authorized(self, name: str) -> Tool[Any]:
         if name in self.unavailable:
@@ -115,20 +129,21 @@ class Gate:
     def _clean(self, text: str) -> str:
         return hide(storable(text), self.secrets)
 
-    async def _capped(self, call: ToolCall, text: str) -> str:
+    async def _capped(self, call: ToolCall, text: str) -> tuple[str, str]:
+        """Also gives the file that holds the whole, if one does."""
         if len(text) <= MAX_OUTPUT_CHARACTERS:
-            return text
+            return text, ""
         path = f"outputs/{call.call_id}.txt"
         try:
             await (await self.environment()).write_file(path, text.encode())
             where = f"All of it is in {path}: use grep or read."
         except EnvironmentFault as error:
-            where = f"It could not be saved: {error}"
+            path, where = "", f"It could not be saved: {error}"
         note = f"[The output has {len(text):,} characters, so its middle is left out. {where}]"
-        return f"{text[:PREVIEW_HEAD]}\n\n{note}\n\n{text[-PREVIEW_TAIL:]}"
+        return f"{text[:PREVIEW_HEAD]}\n\n{note}\n\n{text[-PREVIEW_TAIL:]}", path
 
 
-def _validated(tool: Tool[Any], written: str) -> Any:
+def validated_arguments(tool: Tool[Any], written: str) -> Any:
     try:
         given = json.loads(written or "{}")
     except (ValueError, RecursionError) as error:

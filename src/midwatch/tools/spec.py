@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from midwatch.environments.interface import Environment
+from midwatch.events.types import Asked
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
@@ -31,7 +32,7 @@ class ToolOutput:
     """What the model reads. The gate hides secrets in it and caps it."""
     failed: bool = False
     display: dict[str, Any] = field(default_factory=dict)
-    """JSON for the console alone."""
+    """JSON for the console alone. The API shows the keys that are fields of its ToolResultDetail."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Tool(Generic[Arguments]):
     name: str
     description: str
     arguments: type[Arguments]
-    run: Callable[[Arguments, ToolContext], Awaitable[ToolOutput]]
+    run: Callable[[Arguments, ToolContext], Awaitable[ToolOutput | Asked]]
+    """A question leaves the call open until a person answers."""
     read_only: bool
     """Only a read-only call is run again after a crash."""

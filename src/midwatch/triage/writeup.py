@@ -12,10 +12,12 @@ _CAVEATS_SHOWN = 6
 _CLOSE_SCORE = 0.8
 # Renderers link bare addresses even when their punctuation is escaped, so those go in code spans.
 _LINKABLE = re.compile(r"(\S*(?:://|www\.|@)\S*)", re.IGNORECASE)
+_NOT_PLAIN = re.compile(r"\S*(?:://|www\.|@)\S*|[\\*\[\]<>&~|$`\n]|(?<![^\W_])_|_(?![^\W_])", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\*\[\]<>&~|$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?=\s)")
 
 
-def write_up(report: Report, language: Language) -> str:
+def write_up(report: Report, language: Language, source: int = 0) -> str:
+    """With a source, each piece of evidence cites the output of `describe_for_model` by that number."""
     caveats = [say(language, "skipped", name=_code(item.name), reason=_text(item.reason)) for item in report.skipped]
     caveats += [_text(note) for note in report.notes]
     if len(caveats) > _CAVEATS_SHOWN:
@@ -24,8 +26,8 @@ def write_up(report: Report, language: Language) -> str:
         top, *others = report.suspects
         blocks = [
             _conclusion(report, language),
-            _section(language, "evidence", [_evidence_item(item) for item in top.evidence[:_EVIDENCE_SHOWN]]),
-            _section(language, "other_suspects", [_suspect_item(other) for other in others[:_OTHERS_SHOWN]]),
+            _section(language, "evidence", [_evidence_item(item, source) for item in top.evidence[:_EVIDENCE_SHOWN]]),
+            _section(language, "other_suspects", [_suspect_item(other, source) for other in others[:_OTHERS_SHOWN]]),
         ]
         caveats.insert(0, say(language, "not_why", service=_code(top.service)))
     else:
@@ -75,15 +77,22 @@ def _section(language: Language, heading: str, items: list[str]) -> str:
     return f"**{say(language, heading)}**\n\n" + "\n".join(f"- {item}" for item in items) if items else ""
 
 
-def _evidence_item(evidence: Evidence) -> str:
-    item = f"{_text(evidence.summary)} ({_code(evidence.source)})"
+def _citation(evidence: Evidence, source: int) -> str:
+    """Quotes the longest stretch that no renderer takes for markup, since names come from the user's files."""
+    quote = max(_NOT_PLAIN.split(evidence.summary[:400]), key=len).strip()
+    return f" [[{source}: {quote}]]" if source and quote else ""
+
+
+def _evidence_item(evidence: Evidence, source: int) -> str:
+    item = f"{_text(evidence.summary)} ({_code(evidence.source)}){_citation(evidence, source)}"
     return f"{item}  \n  {_code(evidence.sample)}" if evidence.kind == "log" and evidence.sample else item
 
 
-def _suspect_item(suspect: Suspect) -> str:
+def _suspect_item(suspect: Suspect, source: int) -> str:
     item = _code(suspect.service)
     for evidence in suspect.evidence[:1]:
         item += f": {_text(evidence.summary)}" + (f" {_code(evidence.subject)}" if evidence.kind == "log" else "")
+        item += _citation(evidence, source)
     return item
 
 

@@ -531,6 +531,227 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/attachment/upload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Upload Attachment */
+        post: operations["upload_attachment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/sample": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Sample */
+        post: operations["start_sample"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Sessions */
+        post: operations["list_sessions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rename Session */
+        post: operations["rename_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/archive": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Archive Session */
+        post: operations["archive_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/pin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pin Session */
+        post: operations["pin_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark Session Read */
+        post: operations["mark_session_read"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/feedback/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give Feedback */
+        post: operations["give_feedback"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/share/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable Sharing */
+        post: operations["enable_sharing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/share/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Revoke Sharing */
+        post: operations["revoke_sharing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fork Session */
+        post: operations["fork_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Export Session */
+        post: operations["export_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Session */
+        post: operations["delete_session"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/session/create": {
         parameters: {
             query?: never;
@@ -633,7 +854,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/safari/session/list": {
+    "/safari/session/output": {
         parameters: {
             query?: never;
             header?: never;
@@ -642,8 +863,42 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** List Sessions */
-        post: operations["list_sessions"];
+        /** Get Output */
+        post: operations["get_output"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer Question */
+        post: operations["answer_question"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/rewind": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rewind Session */
+        post: operations["rewind_session"];
         delete?: never;
         options?: never;
         head?: never;
@@ -684,57 +939,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/safari/session/delete": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Delete Session */
-        post: operations["delete_session"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/safari/attachment/upload": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Upload Attachment */
-        post: operations["upload_attachment"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/safari/session/sample": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /** Start Sample */
-        post: operations["start_sample"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -762,6 +966,42 @@ export interface components {
             session_id: string;
             /** Invocation Id */
             invocation_id: string;
+        };
+        /** Answer */
+        Answer: {
+            /** Question */
+            question: string;
+            /** Answers */
+            answers: string[];
+            /**
+             * Reason
+             * @enum {string}
+             */
+            reason: "" | "user_skipped" | "user_replied_with_message";
+        };
+        /** AnswerRequest */
+        AnswerRequest: {
+            /** Session Id */
+            session_id: string;
+            /** Call Id */
+            call_id: string;
+            /** Answers */
+            answers: string[][];
+            /**
+             * Client Msg Id
+             * @default
+             */
+            client_msg_id?: string;
+        };
+        /** ArchiveRequest */
+        ArchiveRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Archived
+             * @default true
+             */
+            archived?: boolean;
         };
         /** AuthStatus */
         AuthStatus: {
@@ -794,6 +1034,17 @@ export interface components {
             /** Status */
             status: string;
         };
+        /** CallOutput */
+        CallOutput: {
+            call: components["schemas"]["FunctionCall"];
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "error" | "interrupted" | "unknown";
+            /** Output */
+            output: string;
+        };
         /** CancelResult */
         CancelResult: {
             /**
@@ -823,10 +1074,68 @@ export interface components {
             /** Values */
             values: (number | null)[];
         };
+        /**
+         * Citation
+         * @description Replace the reply's text from `text_start` to `text_end` with it. Offsets count code points.
+         */
+        Citation: {
+            /** Text Start */
+            text_start: number;
+            /** Text End */
+            text_end: number;
+            /** Source */
+            source: number;
+            /** Call Id */
+            call_id: string;
+            /** Quote */
+            quote: string;
+            /** Verified */
+            verified: boolean;
+            /** Output Start */
+            output_start: number;
+            /** Output End */
+            output_end: number;
+        };
         /** ClearResult */
         ClearResult: {
             /** Removed */
             removed: string[];
+        };
+        /** CompactedDetail */
+        CompactedDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "compacted";
+            /**
+             * Trigger
+             * @enum {string}
+             */
+            trigger: "before_turn" | "mid_turn" | "event_count" | "manual" | "overflow";
+            /** Summary */
+            summary: string;
+            /** Manifest */
+            manifest: string;
+            /** Tokens Before */
+            tokens_before: number;
+            /** Tokens After */
+            tokens_after: number;
+        };
+        /**
+         * CompactingDetail
+         * @description This part of the history is being summarised. Any other event of the turn ends it.
+         */
+        CompactingDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "compacting";
+            /** Part */
+            part: number;
+            /** Parts */
+            parts: number;
         };
         /** Content */
         Content: {
@@ -1017,7 +1326,7 @@ export interface components {
              */
             status: "normal" | "compressed";
             /** Detail */
-            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
+            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["QuestionDetail"] | components["schemas"]["CompactingDetail"] | components["schemas"]["CompactedDetail"] | components["schemas"]["ForkDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
         };
         /** Evidence */
         Evidence: {
@@ -1048,11 +1357,60 @@ export interface components {
             sample: string;
             chart: components["schemas"]["Chart"] | null;
         };
+        /** ExportRequest */
+        ExportRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Include Subagents
+             * @default false
+             */
+            include_subagents?: boolean;
+        };
         /** Failed */
         Failed: {
             /** Request Id */
             request_id: string;
             error: components["schemas"]["Problem"];
+        };
+        /** Feedback */
+        Feedback: {
+            /**
+             * Rating
+             * @default none
+             * @enum {string}
+             */
+            rating: "like" | "dislike" | "none";
+            /**
+             * Reasons
+             * @default []
+             */
+            reasons: string[];
+            /**
+             * Comment
+             * @default
+             */
+            comment: string;
+        };
+        /** FeedbackRequest */
+        FeedbackRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Rating
+             * @enum {string}
+             */
+            rating: "like" | "dislike" | "none";
+            /**
+             * Reasons
+             * @default []
+             */
+            reasons?: string[];
+            /**
+             * Comment
+             * @default
+             */
+            comment?: string;
         };
         /** FileInfo */
         FileInfo: {
@@ -1095,6 +1453,55 @@ export interface components {
             size?: number;
         };
         /**
+         * ForkDetail
+         * @description The divider between what was copied and what is new.
+         */
+        ForkDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "forked";
+            /** Source Session Id */
+            source_session_id: string;
+            /** Source Invocation Id */
+            source_invocation_id: string;
+            /** Source Name */
+            source_name: string;
+        };
+        /** ForkRequest */
+        ForkRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+            /**
+             * Invocation Id
+             * @default
+             */
+            invocation_id?: string;
+            /** Team Id */
+            team_id: number;
+            /**
+             * Environment Kind
+             * @enum {string}
+             */
+            environment_kind: "auto" | "cloud" | "byoc";
+            /**
+             * Environment Id
+             * @default
+             */
+            environment_id?: string;
+        };
+        /** ForkedSession */
+        ForkedSession: {
+            /** Session Id */
+            session_id: string;
+        };
+        /**
          * Frame
          * @description One `data:` line of the stream.
          */
@@ -1103,7 +1510,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "user" | "assistant" | "assistant_token" | "assistant_reset" | "error" | "notice" | "turn_complete" | "session_turn_settled" | "user_message_enqueued" | "user_message_edited" | "user_message_cancelled" | "session.renamed" | "session.deleted";
+            type: "user" | "assistant" | "assistant_token" | "assistant_reset" | "error" | "notice" | "turn_complete" | "session_turn_settled" | "user_message_enqueued" | "user_message_edited" | "user_message_cancelled" | "session_turn_resumed" | "session.rewound" | "session.renamed" | "session.deleted";
             /** Created At */
             created_at: number;
             /** Invocation Id */
@@ -1143,6 +1550,11 @@ export interface components {
             /** Session Id */
             session_id: string;
             /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+            /**
              * Limit
              * @default 100
              */
@@ -1152,6 +1564,11 @@ export interface components {
              * @default
              */
             search_after_ctx?: string;
+            /**
+             * Mark Read
+             * @default true
+             */
+            mark_read?: boolean;
         };
         /** InterruptRequest */
         InterruptRequest: {
@@ -1297,6 +1714,11 @@ export interface components {
              * @default
              */
             keyword?: string;
+            /**
+             * Updated After
+             * @default 0
+             */
+            updated_after?: number;
             /**
              * Scope
              * @default all
@@ -1483,6 +1905,10 @@ export interface components {
             builtin: boolean;
             /** Cut Off */
             cut_off: boolean;
+            /** Command Reply */
+            command_reply: boolean;
+            /** Citations */
+            citations: components["schemas"]["Citation"][];
         };
         /** ModelInfo */
         ModelInfo: {
@@ -1558,6 +1984,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["AuthStatus"];
         };
+        /** Ok[CallOutput] */
+        Ok_CallOutput_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["CallOutput"];
+        };
         /** Ok[CancelResult] */
         Ok_CancelResult_: {
             /** Request Id */
@@ -1581,6 +2013,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["EditResult"];
+        };
+        /** Ok[ForkedSession] */
+        Ok_ForkedSession_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ForkedSession"];
         };
         /** Ok[InvitationInfo] */
         Ok_InvitationInfo_: {
@@ -1661,6 +2099,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["SessionPage"];
         };
+        /** Ok[ShareLink] */
+        Ok_ShareLink_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ShareLink"];
+        };
         /** Ok[TeamInfo] */
         Ok_TeamInfo_: {
             /** Request Id */
@@ -1678,6 +2122,18 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["UploadedAttachment"];
+        };
+        /** OutputRequest */
+        OutputRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+            /** Call Id */
+            call_id: string;
         };
         /** PageRequest */
         PageRequest: {
@@ -1728,6 +2184,21 @@ export interface components {
             text: string | null;
             file: components["schemas"]["FileInfo"] | null;
         };
+        /** PinRequest */
+        PinRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+            /**
+             * Pinned
+             * @default true
+             */
+            pinned?: boolean;
+        };
         /** Problem */
         Problem: {
             /** Code */
@@ -1735,12 +2206,45 @@ export interface components {
             /** Message */
             message: string;
         };
+        /** Question */
+        Question: {
+            /** Question */
+            question: string;
+            /** Options */
+            options: string[];
+            /** Multi */
+            multi: boolean;
+            /** Required */
+            required: boolean;
+        };
+        /**
+         * QuestionDetail
+         * @description It waits for `session/answer` until the call has a result.
+         */
+        QuestionDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "asked";
+            /** Call Id */
+            call_id: string;
+            /** Questions */
+            questions: components["schemas"]["Question"][];
+        };
         /** QueuedMessageRequest */
         QueuedMessageRequest: {
             /** Session Id */
             session_id: string;
             /** Invocation Id */
             invocation_id: string;
+        };
+        /** RenameRequest */
+        RenameRequest: {
+            /** Session Id */
+            session_id: string;
+            /** Session Name */
+            session_name: string;
         };
         /** Report */
         Report: {
@@ -1784,6 +2288,20 @@ export interface components {
             /** Message */
             message: string;
         };
+        /** RewindRequest */
+        RewindRequest: {
+            /** Session Id */
+            session_id: string;
+            /** Invocation Id */
+            invocation_id: string;
+            /** Query */
+            query?: string | null;
+            /**
+             * Client Msg Id
+             * @default
+             */
+            client_msg_id?: string;
+        };
         /** SampleRequest */
         SampleRequest: {
             /** Language */
@@ -1793,6 +2311,13 @@ export interface components {
              * @default 0
              */
             team_id?: number;
+        };
+        /** SearchMatch */
+        SearchMatch: {
+            /** Invocation Id */
+            invocation_id: string;
+            /** Snippet */
+            snippet: string;
         };
         /** ServerInfo */
         ServerInfo: {
@@ -1858,48 +2383,29 @@ export interface components {
             can_manage: boolean;
             /** Can Fork */
             can_fork: boolean;
-            /**
-             * Share Enabled
-             * @default false
-             */
+            /** Share Enabled */
             share_enabled: boolean;
             /** Incognito */
             incognito: boolean;
             /** Is Running */
             is_running: boolean;
-            /**
-             * Has Unread
-             * @default false
-             */
+            /** Needs Input */
+            needs_input: boolean;
+            /** Has Unread */
             has_unread: boolean;
             /** Created At */
             created_at: number;
             /** Updated At */
             updated_at: number;
-            /**
-             * Archived At
-             * @default 0
-             */
+            /** Archived At */
             archived_at: number;
-            /**
-             * Pinned At
-             * @default 0
-             */
+            /** Pinned At */
             pinned_at: number;
-            /**
-             * Shared At
-             * @default 0
-             */
+            /** Shared At */
             shared_at: number;
-            /**
-             * Shared By
-             * @default 0
-             */
+            /** Shared By */
             shared_by: number;
-            /**
-             * Share Version
-             * @default 0
-             */
+            /** Share Version */
             share_version: number;
             /**
              * Standing Tasks
@@ -1914,10 +2420,7 @@ export interface components {
             current_turn_started_at: number;
             /** Current Turn Active Ms */
             current_turn_active_ms: number;
-            /**
-             * Current Turn Wait Ms
-             * @default 0
-             */
+            /** Current Turn Wait Ms */
             current_turn_wait_ms: number;
             /** Current Turn Tokens */
             current_turn_tokens: number;
@@ -1930,6 +2433,7 @@ export interface components {
             language: "en" | "zh";
             /** Model */
             model: string;
+            match: components["schemas"]["SearchMatch"] | null;
         };
         /** SessionList */
         SessionList: {
@@ -1951,6 +2455,7 @@ export interface components {
             pending_messages: components["schemas"]["PendingMessage"][];
             /** Last Event Id */
             last_event_id: string;
+            feedback: components["schemas"]["Feedback"];
         };
         /** SessionRequest */
         SessionRequest: {
@@ -1981,6 +2486,13 @@ export interface components {
              */
             timezone?: string;
         };
+        /** ShareLink */
+        ShareLink: {
+            /** Share Token */
+            share_token: string;
+            /** Share Url */
+            share_url: string;
+        };
         /** Skipped */
         Skipped: {
             /** Name */
@@ -2009,6 +2521,11 @@ export interface components {
         SubscribeRequest: {
             /** Session Id */
             session_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
             /**
              * Last Event Id
              * @default
@@ -2097,6 +2614,21 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** Todo */
+        Todo: {
+            /** Content */
+            content: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "in_progress" | "completed" | "cancelled";
+            /**
+             * Priority
+             * @enum {string}
+             */
+            priority: "high" | "medium" | "low";
+        };
         /** TokenUsage */
         TokenUsage: {
             /** Input Tokens */
@@ -2123,6 +2655,10 @@ export interface components {
             /** Duration Ms */
             duration_ms: number;
             triage: components["schemas"]["Report"] | null;
+            /** Todos */
+            todos: components["schemas"]["Todo"][] | null;
+            /** Answers */
+            answers: components["schemas"]["Answer"][] | null;
         };
         /** UpdateAccountRequest */
         UpdateAccountRequest: {
@@ -2220,6 +2756,16 @@ export interface components {
             client_msg_id: string;
             /** Files */
             files: components["schemas"]["FileInfo"][];
+        };
+        /** ViewRequest */
+        ViewRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
         };
     };
     responses: never;
@@ -3237,6 +3783,435 @@ export interface operations {
             };
         };
     };
+    upload_attachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_upload_attachment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_UploadedAttachment_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    start_sample: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SampleRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Accepted_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_sessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListSessionsRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SessionList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    rename_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    archive_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ArchiveRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    pin_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PinRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    mark_session_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ViewRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    give_feedback: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FeedbackRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    enable_sharing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SessionRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ShareLink_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    revoke_sharing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SessionRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    fork_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForkRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ForkedSession_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    export_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ExportRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": string;
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SessionRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
     create_session: {
         parameters: {
             query?: never;
@@ -3435,7 +4410,7 @@ export interface operations {
             };
         };
     };
-    list_sessions: {
+    get_output: {
         parameters: {
             query?: never;
             header?: never;
@@ -3444,7 +4419,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ListSessionsRequest"];
+                "application/json": components["schemas"]["OutputRequest"];
             };
         };
         responses: {
@@ -3454,7 +4429,73 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Ok_SessionList_"];
+                    "application/json": components["schemas"]["Ok_CallOutput_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    answer_question: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Accepted_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    rewind_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RewindRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Accepted_"];
                 };
             };
             /** @description A failure */
@@ -3521,105 +4562,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_NoneType_"];
-                };
-            };
-            /** @description A failure */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Failed"];
-                };
-            };
-        };
-    };
-    delete_session: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["SessionRequest"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Ok_NoneType_"];
-                };
-            };
-            /** @description A failure */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Failed"];
-                };
-            };
-        };
-    };
-    upload_attachment: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "multipart/form-data": components["schemas"]["Body_upload_attachment"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Ok_UploadedAttachment_"];
-                };
-            };
-            /** @description A failure */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Failed"];
-                };
-            };
-        };
-    };
-    start_sample: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["SampleRequest"];
-            };
-        };
-        responses: {
-            /** @description Successful Response */
-            202: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Ok_Accepted_"];
                 };
             };
             /** @description A failure */

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
-import { en } from './en'
-import { zh } from './zh'
+import { en, zh } from './catalogues'
 
 function placeholders(entry: string | object): unknown {
   if (typeof entry === 'string') return (entry.match(/{{.*?}}/g) ?? []).toSorted()

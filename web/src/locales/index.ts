@@ -2,8 +2,7 @@ import i18next from 'i18next'
 import { initReactI18next } from 'react-i18next'
 import type { Language } from '@/api/types'
 import { browserStorage } from '@/lib/storage'
-import { en } from './en'
-import { zh } from './zh'
+import { en, zh } from './catalogues'
 
 declare module 'i18next' {
   interface CustomTypeOptions {

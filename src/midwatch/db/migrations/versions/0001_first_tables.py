@@ -1,4 +1,4 @@
-"""The first tables."""
+"""First tables"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -95,6 +95,11 @@ def upgrade() -> None:
         sa.Column("language", sa.Text(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.Column("archived_at", sa.BigInteger(), nullable=False),
+        sa.Column("share_token", sa.Text(), nullable=False),
+        sa.Column("share_version", sa.BigInteger(), nullable=False),
+        sa.Column("shared_at", sa.BigInteger(), nullable=False),
+        sa.Column("shared_by", sa.BigInteger(), nullable=False),
         sa.Column("epoch", sa.BigInteger(), nullable=False),
         sa.Column("claims", sa.BigInteger(), nullable=False),
         sa.Column("stop_requested", sa.Boolean(), nullable=False),
@@ -102,6 +107,11 @@ def upgrade() -> None:
         sa.Column("turn_seq", sa.BigInteger(), nullable=False),
         sa.Column("turn_last_seq", sa.BigInteger(), nullable=False),
         sa.Column("invocation_id", sa.Text(), nullable=False),
+        sa.Column("name_is_placeholder", sa.Boolean(), nullable=False),
+        sa.Column("reply_seq", sa.BigInteger(), nullable=False),
+        sa.Column("compacted_seq", sa.BigInteger(), nullable=False),
+        sa.Column("waiting_since", sa.BigInteger(), nullable=False),
+        sa.Column("turn_wait_ms", sa.BigInteger(), nullable=False),
         sa.Column("turn_started_at", sa.BigInteger(), nullable=False),
         sa.Column("turn_tokens", sa.BigInteger(), nullable=False),
         sa.Column("model_name", sa.Text(), nullable=False),
@@ -187,11 +197,15 @@ def upgrade() -> None:
         sa.Column("call_id", sa.Text(), nullable=True),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("data", sa.Text(), nullable=False),
+        sa.Column("rewound", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_events_account_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_events_session_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("session_id", "seq", name=op.f("pk_events")),
     )
     with op.batch_alter_table("events", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_events_session_id_invocation_id"), ["session_id", "invocation_id"], unique=False
+        )
         batch_op.create_index(
             batch_op.f("ix_events_session_id_kind_call_id"), ["session_id", "kind", "call_id"], unique=True
         )
@@ -206,6 +220,7 @@ def upgrade() -> None:
         sa.Column("seq", sa.BigInteger(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_inbox_account_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_inbox_session_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("invocation_id", name=op.f("pk_inbox")),
@@ -231,6 +246,44 @@ def upgrade() -> None:
     with op.batch_alter_table("invites", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_invites_person_id"), ["person_id"], unique=False)
 
+    op.create_table(
+        "session_marks",
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("pinned_at", sa.BigInteger(), nullable=False),
+        sa.Column("read_seq", sa.BigInteger(), nullable=False),
+        sa.Column("rating", sa.Text(), nullable=False),
+        sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_session_marks_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["members.id"], name=op.f("fk_session_marks_person_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_session_marks_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "person_id", name=op.f("pk_session_marks")),
+    )
+    with op.batch_alter_table("session_marks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_session_marks_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
+        "session_passages",
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("seq", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("folded", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_session_passages_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_session_passages_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("session_id", "seq", name=op.f("pk_session_passages")),
+    )
     op.create_table(
         "sign_ins",
         sa.Column("digest", sa.Text(), nullable=False),

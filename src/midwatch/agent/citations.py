@@ -1,0 +1,65 @@
+"""Checked evidence. A reply cites a result as [[3: a short quote]], and the quote must be in that result."""
+
+import re
+from collections.abc import Sequence
+
+from midwatch.events.history import of_kind
+from midwatch.events.types import Citation, Event, ModelMessage, ToolResult
+
+MAX_CITATIONS = 200
+MAX_QUOTE_CHARACTERS = 500
+
+_CITATION_OR_CODE = re.compile(
+    rf"\[\[\s?(?P<source>\d{{1,6}})\s?[:：](?P<quote>(?:(?!\[\[\d+[:：]).){{1,{MAX_QUOTE_CHARACTERS}}}?\]*)\]\]"
+    r"|^[ \t]{0,12}(?P<fence>`{3,}+|~{3,}+)[^`\n]*+$[\s\S]*?(?:^[ \t]{0,12}(?P=fence)|\Z)"
+    r"|(?<!`)(?P<ticks>`{1,3}+)(?!`)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)",
+    re.MULTILINE,
+)
+_WRAPPERS = ('""', "“”", "''", "``", "「」")
+
+
+def source_label(source: int) -> str:
+    """Ends each result that a model is shown. Many chat templates hide a call's id from the model."""
+    return f"\n[source {source}]"
+
+
+def with_citations(message: ModelMessage, events: Sequence[Event]) -> ModelMessage:
+    results = of_kind(events, ToolResult)
+    found = [match for match in _CITATION_OR_CODE.finditer(message.text) if match["source"]]
+    citations = (_checked(match, results if place < MAX_CITATIONS else ()) for place, match in enumerate(found))
+    return message.model_copy(update={"citations": tuple(citations)})
+
+
+def _checked(match: re.Match[str], results: Sequence[ToolResult]) -> Citation:
+    source, quote = int(match["source"]), match["quote"].strip()
+    result = results[source - 1] if 0 < source <= len(results) else None
+    readings = [quote, quote[1:-1].strip()] if quote[:1] + quote[-1:] in _WRAPPERS else [quote]
+    place = next(filter(None, (_find(each, result.output) for each in readings if result)), None)
+    return Citation(
+        text_start=match.start(),
+        text_end=match.end(),
+        source=source,
+        call_id=result.call_id if result else "",
+        quote=quote,
+        verified=place is not None,
+        output_start=place.start() if place else 0,
+        output_end=place.end() if place else 0,
+    )
+
+
+def _find(quote: str, output: str) -> re.Match[str] | None:
+    """Spacing may differ. The ends can't fall inside a word or a number: "40 ms" is not in "940 ms"."""
+    if not any(character.isalnum() for character in quote):
+        return None
+    before = r"(?<!\d)(?<!\d\.)" if quote[0].isdigit() else "(?<![A-Za-z])" if quote[0].isalpha() else ""
+    after = r"(?!\.?\d)" if quote[-1].isdigit() else "(?![A-Za-z])" if quote[-1].isalpha() else ""
+    return re.search(before + r"\s+".join(map(re.escape, quote.split())) + after, output)
+
+
+def with_footnotes(message: ModelMessage) -> str:
+    """The text with [1], [2] and so on for its citations, for where nothing can be clicked."""
+    text = message.text
+    for number, citation in reversed(list(enumerate(message.citations, 1))):
+        mark = f"[{number}]" if citation.verified else f"[{number}, unverified]"
+        text = text[: citation.text_start] + mark + text[citation.text_end :]
+    return text

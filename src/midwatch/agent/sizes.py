@@ -1,0 +1,51 @@
+"""How many tokens a conversation takes: the provider's own count where there is one, and an estimate for the rest."""
+
+import json
+from collections.abc import Sequence
+
+from midwatch.agent.attached import attachment_text
+from midwatch.agent.context import unfolded_from
+from midwatch.agent.model import ModelRequest
+from midwatch.events.history import latest
+from midwatch.events.types import Compacted, Event, ModelMessage, ToolCall, ToolResult, UserMessage
+
+# Prose gets more from a token, and so errs on the safe side. Logs and Chinese get about this.
+BYTES_PER_TOKEN = 3
+MESSAGE_TOKENS = 5
+
+
+def text_tokens(text: str) -> int:
+    return len(text.encode()) // BYTES_PER_TOKEN
+
+
+def event_tokens(event: Event) -> int:
+    match event:
+        case UserMessage():
+            return MESSAGE_TOKENS + text_tokens(event.text + (attachment_text(event) if event.files else ""))
+        case ModelMessage():
+            texts = (part.arguments if isinstance(part, ToolCall) else part.text for part in event.parts)
+            return MESSAGE_TOKENS + text_tokens("".join(texts))
+        case ToolResult():
+            return MESSAGE_TOKENS + text_tokens(event.output)
+    return 0
+
+
+def preamble_tokens(request: ModelRequest) -> int:
+    return text_tokens(request.instructions + json.dumps([[tool.description, tool.schema] for tool in request.tools]))
+
+
+def estimated_tokens(events: Sequence[Event], preamble: int) -> int:
+    compaction = latest(events, Compacted)
+    summary = text_tokens(compaction.summary + compaction.manifest) if compaction else 0
+    return preamble + summary + sum(map(event_tokens, events[unfolded_from(events) :]))
+
+
+def context_tokens(events: Sequence[Event], preamble: int) -> int:
+    since = 0
+    for event in reversed(events):
+        if isinstance(event, Compacted):
+            return event.tokens_after + since
+        if isinstance(event, ModelMessage) and event.usage and event.usage.input_tokens:
+            return event.usage.input_tokens + event.usage.output_tokens + since
+        since += event_tokens(event)
+    return preamble + since

@@ -1,0 +1,33 @@
+"""A fork's own copies of the files that its history refers to."""
+
+from collections.abc import Sequence
+
+from midwatch.db.base import Base
+from midwatch.db.blobs import Blobs
+from midwatch.db.database import Database
+from midwatch.events.types import AttachedFile, Event, UserMessage
+from midwatch.ids import new_id
+from midwatch.sessions.attachments import blob_prefix
+from midwatch.sessions.models import Attachment, SessionRow
+
+
+async def copy_files(
+    database: Database, blobs: Blobs, source_id: str, fork_id: str, events: Sequence[Event]
+) -> tuple[list[Event], list[Base]]:
+    """Gives the events as they refer to the copies, and the rows to add with the fork."""
+    account_id = await database.read(lambda tx: tx.get_one(SessionRow, source_id).account_id)
+    copies: dict[str, AttachedFile] = {}
+    rows: list[Base] = []
+    for file in (file for event in events if isinstance(event, UserMessage) for file in event.files):
+        if file.object_key not in copies:
+            attachment_id = new_id("att")
+            copy = file.model_copy(update={"object_key": f"{blob_prefix(fork_id)}/{attachment_id}"})
+            await blobs.put(copy.object_key, await blobs.get(file.object_key))
+            rows.append(Attachment(id=attachment_id, session_id=fork_id, account_id=account_id, **copy.model_dump()))
+            copies[file.object_key] = copy
+    return [
+        event.model_copy(update={"files": tuple(copies[file.object_key] for file in event.files)})
+        if isinstance(event, UserMessage)
+        else event
+        for event in events
+    ], rows

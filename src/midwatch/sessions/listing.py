@@ -1,0 +1,111 @@
+"""Sessions as one member sees them."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Select, func, select
+
+from midwatch.accounts import access
+from midwatch.accounts.access import Caller
+from midwatch.accounts.models import Team
+from midwatch.db.base import Transaction
+from midwatch.ids import now_ms
+from midwatch.sessions import search
+from midwatch.sessions.marks import UNMARKED
+from midwatch.sessions.models import Mark, SessionRow
+from midwatch.sessions.schemas import BoundEnvironment, ListSessionsRequest, SessionInfo, SessionList, TokenUsage
+
+SANDBOX = BoundEnvironment(kind="cloud", id="", name="Sandbox", status="online")
+
+
+def list_sessions(tx: Transaction, caller: Caller, request: ListSessionsRequest) -> SessionList:
+    terms = search.terms_of(request.keyword)
+    order = SessionRow.created_at if request.orderby == "created_at" else SessionRow.updated_at
+    query = _filtered(caller, request).order_by(
+        func.coalesce(Mark.pinned_at, 0) == 0, order if request.asc else order.desc(), SessionRow.id
+    )
+    # Ids alone, all at once: counting apart would search twice.
+    ids = tx.scalars(query.where(search.matches_all(terms)) if terms else query).all()
+    page = ids[request.offset : request.offset + request.limit]
+    rows = sorted(tx.scalars(select(SessionRow).where(SessionRow.id.in_(page))), key=lambda row: page.index(row.id))
+    sessions = describe_sessions(tx, caller, rows)
+    for row, session in zip(rows, sessions, strict=True):
+        session.match = search.first_match(tx, row, terms)
+    return SessionList(sessions=sessions, total=len(ids))
+
+
+def _filtered(caller: Caller, request: ListSessionsRequest) -> Select[str]:
+    listed = access.in_callers_list(caller, SessionRow.person_id, SessionRow.team_id, request.team_ids)
+    pinned_elsewhere = (Mark.pinned_at > 0) & (SessionRow.team_id != 0)
+    query = (
+        select(SessionRow.id)
+        .outerjoin(Mark, (Mark.session_id == SessionRow.id) & (Mark.person_id == caller.person_id))
+        .where(
+            SessionRow.account_id == caller.account_id,
+            SessionRow.updated_at > request.updated_after,
+            listed | pinned_elsewhere,
+            ~SessionRow.incognito | (SessionRow.person_id == caller.person_id),
+        )
+    )
+    if request.scope != "all":
+        query = query.where(SessionRow.team_id == 0 if request.scope == "personal" else SessionRow.team_id != 0)
+    if request.team_ids:
+        query = query.where(SessionRow.team_id.in_(request.team_ids))
+    if request.entry_kinds:
+        query = query.where(SessionRow.entry_kind.in_(request.entry_kinds))
+    if request.status != "all":
+        query = query.where(SessionRow.archived_at == 0 if request.status == "active" else SessionRow.archived_at > 0)
+    return query
+
+
+def describe_sessions(tx: Transaction, caller: Caller, sessions: Sequence[SessionRow]) -> list[SessionInfo]:
+    team_ids = {session.team_id for session in sessions if session.team_id}
+    teams = tx.scalars(select(Team).where(Team.id.in_(team_ids))) if team_ids else ()
+    team_names = {team.id: team.name for team in teams}
+    own_marks = select(Mark).where(Mark.person_id == caller.person_id, Mark.session_id.in_(s.id for s in sessions))
+    marks = {mark.session_id: mark for mark in tx.scalars(own_marks)}
+    return [
+        _describe(caller, session, team_names.get(session.team_id, ""), marks.get(session.id, UNMARKED))
+        for session in sessions
+    ]
+
+
+def _describe(caller: Caller, session: SessionRow, team_name: str, mark: Mark) -> SessionInfo:
+    rights = access.session_rights(caller, session)
+    now = now_ms()
+    waited_ms = session.turn_wait_ms + (max(0, now - session.waiting_since) if session.waiting_since else 0)
+    return SessionInfo(
+        session_id=session.id,
+        session_name=session.name,
+        person_id=str(session.person_id),
+        team_id=session.team_id,
+        team_name=team_name,
+        entry_kind=session.entry_kind,
+        access_source=rights.source,
+        is_mine=session.person_id == caller.person_id,
+        can_view="view" in rights.allowed,
+        can_continue="continue" in rights.allowed,
+        can_manage="manage" in rights.allowed,
+        can_fork="view" in rights.allowed and not session.turn_seq and session.turn_last_seq > 0,
+        share_enabled=bool(session.share_token),
+        share_version=session.share_version,
+        shared_at=session.shared_at,
+        shared_by=session.shared_by,
+        archived_at=session.archived_at,
+        pinned_at=mark.pinned_at,
+        has_unread=session.reply_seq > mark.read_seq,
+        needs_input=bool(session.waiting_since),
+        incognito=session.incognito,
+        is_running=bool(session.turn_seq),
+        created_at=session.created_at,
+        updated_at=session.updated_at,
+        context_window=session.context_window,
+        current_context_tokens=session.context_tokens,
+        current_turn_started_at=session.turn_started_at,
+        current_turn_active_ms=max(0, now - session.turn_started_at - waited_ms) if session.invocation_id else 0,
+        current_turn_wait_ms=waited_ms,
+        current_turn_tokens=session.turn_tokens,
+        token_usage=TokenUsage.model_validate(session),
+        bound_environment=SANDBOX if session.turn_last_seq else None,
+        language=session.language,
+        model=session.model_name,
+    )

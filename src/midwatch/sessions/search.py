@@ -1,0 +1,86 @@
+"""Finding words in conversations. It matches substrings, so that part of a host's name or of a Chinese phrase works."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, and_, delete, exists, insert, select
+
+from midwatch.db.base import Transaction
+from midwatch.events import types
+from midwatch.events.models import EventRow
+from midwatch.events.store import Logged, read_last
+from midwatch.sessions.models import Passage, SessionRow
+from midwatch.sessions.schemas import SearchMatch
+
+TOOL_CHARACTERS = 4000
+MAX_TERMS = 10
+SNIPPET_BEFORE, SNIPPET_AFTER = 30, 110
+
+_TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def fold(text: str) -> str:
+    """Done here, since SQLite's own lower() knows only ASCII."""
+    return _plain(text).casefold()
+
+
+def _words(event: types.Event) -> str:
+    match event:
+        case types.UserMessage():
+            return " ".join([event.text, *(file.filename for file in event.files)])
+        case types.ModelMessage():
+            return " ".join([event.text, *(call.arguments[:TOOL_CHARACTERS] for call in event.calls)])
+        case types.ToolResult():
+            return event.output[:TOOL_CHARACTERS]
+    return ""
+
+
+def index(tx: Transaction, session: SessionRow, entries: Sequence[Logged]) -> None:
+    rows = [
+        {"session_id": session.id, "seq": entry.seq, "account_id": session.account_id, "folded": folded}
+        for entry in entries
+        if not session.incognito and (folded := fold(_words(entry.event)))
+    ]
+    if rows:
+        tx.connection().execute(insert(Passage), rows)
+
+
+def forget(tx: Transaction, session: SessionRow, events: ColumnElement[bool]) -> None:
+    theirs = Passage.seq.in_(select(EventRow.seq).where(events))
+    tx.connection().execute(delete(Passage).where(Passage.session_id == session.id, theirs))
+
+
+def terms_of(keyword: str) -> list[str]:
+    terms = (fold(phrase or word) for phrase, word in _TERM.findall(keyword))
+    return list(dict.fromkeys(filter(None, terms)))[:MAX_TERMS]
+
+
+def matches_all(terms: Sequence[str]) -> ColumnElement[bool]:
+    def matches(term: str) -> ColumnElement[bool]:
+        inside = exists().where(Passage.session_id == SessionRow.id, Passage.folded.contains(term, autoescape=True))
+        return SessionRow.folded_name.contains(term, autoescape=True) | inside
+
+    return and_(*map(matches, terms))
+
+
+def first_match(tx: Transaction, session: SessionRow, terms: Sequence[str]) -> SearchMatch | None:
+    """For the longest term that the name doesn't explain."""
+    term = max((term for term in terms if term not in session.folded_name), key=len, default=None)
+    if term is None:
+        return None
+    holding = select(Passage.seq).where(
+        Passage.session_id == session.id, Passage.folded.contains(term, autoescape=True)
+    )
+    entry = read_last(tx, session.id, EventRow.seq == holding.order_by(Passage.seq).limit(1).scalar_subquery())
+    if entry is None:
+        return None
+    text = _plain(_words(entry.event))
+    at = max(0, text.casefold().find(term))
+    start, end = max(0, at - SNIPPET_BEFORE), at + SNIPPET_AFTER
+    snippet = ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
+    return SearchMatch(invocation_id=entry.invocation_id, snippet=snippet)

@@ -1,0 +1,16 @@
+"""The tools that need someone to be there."""
+
+from typing import Any
+
+from midwatch.sessions.agents import SessionAgents
+from midwatch.sessions.claims import Claim
+from midwatch.tools.questions import ASK_USER
+from midwatch.tools.spec import Tool
+from midwatch.tools.todos import WRITE_TODOS
+
+
+def session_tools(agents: SessionAgents, claim: Claim) -> list[Tool[Any]]:
+    if claim.entry_kind == "automation":
+        return []
+    # A program can answer a question, but nobody watches its progress.
+    return [ASK_USER] if claim.entry_kind == "api" else [WRITE_TODOS, ASK_USER]
