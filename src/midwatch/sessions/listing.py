@@ -52,6 +52,8 @@ def _filtered(caller: Caller, request: ListSessionsRequest) -> Select[str]:
         query = query.where(SessionRow.team_id.in_(request.team_ids))
     if request.entry_kinds:
         query = query.where(SessionRow.entry_kind.in_(request.entry_kinds))
+    if request.needs_input:
+        query = query.where(SessionRow.waiting_since > 0)
     if request.status != "all":
         query = query.where(SessionRow.archived_at == 0 if request.status == "active" else SessionRow.archived_at > 0)
     return query

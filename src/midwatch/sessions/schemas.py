@@ -218,6 +218,8 @@ class ListSessionsRequest(PageRequest):
     app_name: AppName
     keyword: Annotated[Text, Field(max_length=200)] = ""
     """Each word, or "quoted phrase", must be in the name or the conversation."""
+    needs_input: bool = False
+    """Only those that wait for a person."""
     updated_after: int = Field(default=0, ge=0, lt=2**62)
     scope: Literal["all", "personal", "team"] = "all"
     status: Literal["active", "archived", "all"] = "active"

@@ -1715,6 +1715,11 @@ export interface components {
              */
             keyword?: string;
             /**
+             * Needs Input
+             * @default false
+             */
+            needs_input?: boolean;
+            /**
              * Updated After
              * @default 0
              */
