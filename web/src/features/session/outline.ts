@@ -111,6 +111,11 @@ function addEvent(result: Outline, event: SessionEvent): void {
     case 'interrupted':
       result.interrupted = true
       return
+    case 'asked':
+    case 'compacting':
+    case 'compacted':
+    case 'forked':
+      return
     default:
       // A new kind fails the type check here. A page that is older than its server skips it.
       detail satisfies never

@@ -28,7 +28,11 @@ export function asked(turn: string, text: string): SessionEvent {
 }
 
 export function replied(turn: string, ...parts: Schemas['Part'][]): SessionEvent {
-  return event(turn, { kind: 'model_message', model: 'model', builtin: false, cut_off: false }, parts)
+  return event(
+    turn,
+    { kind: 'model_message', model: 'model', builtin: false, cut_off: false, command_reply: false, citations: [] },
+    parts,
+  )
 }
 
 export function toolCall(id: string): Schemas['Part'] {
@@ -37,7 +41,7 @@ export function toolCall(id: string): Schemas['Part'] {
 
 export function toolResult(turn: string, id: string, response: { output: string } | { error: string }): SessionEvent {
   const status = 'error' in response ? 'error' : 'ok'
-  return event(turn, { kind: 'tool_result', status, duration_ms: 5, triage: null }, [
+  return event(turn, { kind: 'tool_result', status, duration_ms: 5, triage: null, todos: null, answers: null }, [
     { function_response: { id, name: 'bash', response } },
   ])
 }
@@ -70,5 +74,6 @@ export function page(
     search_after_ctx: older,
     pending_messages: waiting,
     last_event_id: events.at(-1)?.event_id ?? '',
+    feedback: { rating: 'none', reasons: [], comment: '' },
   }
 }
