@@ -1,5 +1,6 @@
 """The console's files. Any other path gets its page, so that a deep link can be reloaded."""
 
+import hashlib
 import html
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -13,6 +14,23 @@ from starlette.types import ASGIApp, Scope
 BUILT = Path(__file__).with_name("static")
 BASE_TAG = '<base href="/" />'
 NOT_PAGES = ("safari", "assets", ".well-known")
+
+
+def _built_page() -> str:
+    """Blank if the console has not been built."""
+    try:
+        return (BUILT / "index.html").read_text(encoding="utf-8")
+    except FileNotFoundError:
+        return ""
+
+
+def _id_of(page: str) -> str:
+    # The page names its scripts and styles by their contents, so it changes whenever any of them does.
+    return hashlib.sha256(page.encode()).hexdigest()[:16] if page else ""
+
+
+def build_id() -> str:
+    return _id_of(_built_page())
 
 
 class _Console(StaticFiles):
@@ -36,10 +54,11 @@ class _Console(StaticFiles):
         return response
 
     def _page(self) -> Response:
-        try:
-            return HTMLResponse((BUILT / "index.html").read_text(encoding="utf-8").replace(BASE_TAG, self._base_tag))
-        except FileNotFoundError:
+        if not (page := _built_page()):
             return PlainTextResponse("The console has not been built. Run `make setup` in the checkout.", 503)
+        return HTMLResponse(
+            page.replace(BASE_TAG, f'{self._base_tag}<meta name="build-id" content="{_id_of(page)}" />')
+        )
 
 
 def console_pages(public_url: str) -> ASGIApp:

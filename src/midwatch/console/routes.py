@@ -4,6 +4,7 @@ import asyncio
 from importlib.metadata import version
 
 from midwatch.accounts.auth import TheCaller
+from midwatch.console.pages import build_id
 from midwatch.environments.sandbox import sandbox_problem
 from midwatch.providers.routes import TheCatalog
 from midwatch.sessions.attachment_schemas import MAX_FILES_PER_MESSAGE
@@ -19,6 +20,8 @@ router = api_router("Server")
 
 class ServerInfo(Reply):
     version: str
+    build_id: str
+    """Changes whenever the console does. Blank if it has not been built."""
     has_model: bool
     sandbox_problem: str
     """Why commands can't run here. Blank if they can."""
@@ -34,6 +37,7 @@ async def server_info(
     return Ok(
         data=ServerInfo(
             version=VERSION,
+            build_id=await asyncio.to_thread(build_id),
             has_model=bool(await database.read(catalog.enabled, caller.account_id)),
             sandbox_problem=await asyncio.to_thread(sandbox_problem) or "",
             max_file_bytes=settings.max_file_mb * MEGABYTE,

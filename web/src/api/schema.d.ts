@@ -2328,6 +2328,8 @@ export interface components {
         ServerInfo: {
             /** Version */
             version: string;
+            /** Build Id */
+            build_id: string;
             /** Has Model */
             has_model: boolean;
             /** Sandbox Problem */

@@ -1,3 +1,5 @@
+import { useSyncExternalStore } from 'react'
+
 /** Web storage that tolerates a browser which blocks it or has filled it. */
 function tolerant(area: () => Storage) {
   return {
@@ -23,3 +25,28 @@ function tolerant(area: () => Storage) {
 export const browserStorage = tolerant(() => localStorage)
 export const tabStorage = tolerant(() => sessionStorage)
 export type KeyValueStore = typeof browserStorage
+
+const listeners = new Set<() => void>()
+
+function onStoredChange(listener: () => void): () => void {
+  listeners.add(listener)
+  addEventListener('storage', listener)
+  return () => {
+    listeners.delete(listener)
+    removeEventListener('storage', listener)
+  }
+}
+
+/** What the browser refused to keep. It lasts as long as the page. */
+const unsaved = new Map<string, string>()
+
+/** A value that this browser remembers, and that all its tabs agree on. Blank until it is set. */
+export function useRemembered(key: string): [string, (value: string) => void] {
+  function remember(value: string) {
+    browserStorage.set(key, value)
+    if ((browserStorage.get(key) ?? '') === value) unsaved.delete(key)
+    else unsaved.set(key, value)
+    for (const listener of listeners) listener()
+  }
+  return [useSyncExternalStore(onStoredChange, () => unsaved.get(key) ?? browserStorage.get(key) ?? ''), remember]
+}

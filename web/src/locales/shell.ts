@@ -7,6 +7,8 @@ export const en = {
     sidebar: 'Sidebar',
     openSidebar: 'Open sidebar',
     skip: 'Skip to content',
+    newVersion: 'Midwatch has been updated. Refresh to use the new version.',
+    refresh: 'Refresh',
   },
   start: {
     title: "What's going wrong?",
@@ -28,6 +30,8 @@ export const zh: typeof en = {
     sidebar: '侧边栏',
     openSidebar: '打开侧边栏',
     skip: '跳到主要内容',
+    newVersion: 'Midwatch 已更新，刷新后即可使用新版本。',
+    refresh: '刷新',
   },
   start: {
     title: '出了什么问题？',
