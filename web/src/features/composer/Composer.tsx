@@ -1,25 +1,41 @@
 import { useMutation } from '@tanstack/react-query'
-import { ArrowUp, Paperclip, Square, Upload } from 'lucide-react'
-import { useRef, type ClipboardEvent, type ReactNode } from 'react'
+import { ArrowUp, Square, Upload } from 'lucide-react'
+import { useImperativeHandle, useRef, type ClipboardEvent, type ReactNode, type Ref } from 'react'
+import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
 import { describeError } from '@/api/errors'
-import { useServerInfo } from '@/api/queries'
-import { formatBytes } from '@/lib/format'
 import { IconButton } from '@/ui/Button'
 import { GrowingTextarea } from '@/ui/GrowingTextarea'
 import { Notice } from '@/ui/Notice'
 import { toastError } from '@/ui/Toasts'
+import { AttachMenu } from './AttachMenu'
+import { bundles } from './bundles'
+import { EditForm, type Editing } from './EditForm'
 import { FileChip } from './FileChip'
-import type { Refusal } from './limits'
+import { FRAME, TEXT_AREA } from './frame'
+import { RefusedFiles } from './RefusedFiles'
 import type { Outgoing } from './send'
+import { useCommandMenu } from './useCommandMenu'
 import { useFileDrop } from './useFileDrop'
-import { useMessageDraft } from './useMessageDraft'
+import { useMessageDraft, type MessageDraft } from './useMessageDraft'
+
+export type { Editing }
+
+export interface ComposerHandle {
+  /** Sets the text and puts the cursor at its end. Nothing is sent. */
+  fill(text: string): void
+}
 
 interface Props {
+  ref?: Ref<ComposerHandle>
   /** Names the unsent text, which outlives a reload. */
   draftKey: string
   placeholder: string
   rows?: number
+  /** Whether a slash opens the menu of commands. */
+  commands?: boolean
+  /** A sent message to rewrite. The unsent one waits meanwhile. */
+  editing?: Editing
   onSend: (outgoing: Outgoing) => Promise<void>
   onSent?: () => void
   /** Given while there is a turn to stop. */
@@ -28,19 +44,49 @@ interface Props {
   children?: ReactNode
 }
 
-export function Composer({ draftKey, placeholder, rows = 1, onSend, onSent, onStop, children }: Props) {
-  const { t } = useTranslation()
+export function Composer({ ref, draftKey, editing, onSend, onSent, ...props }: Props) {
   const draft = useMessageDraft(draftKey, onSend, onSent)
-  const dragging = useFileDrop(draft.attach)
-  const picker = useRef<HTMLInputElement>(null)
+  // Listens while editing too, or the browser would leave the page to open a dropped file.
+  const dragging = useFileDrop((offers) => !editing && draft.staged.attach(offers))
+  const root = useRef<HTMLDivElement>(null)
+
+  useImperativeHandle(ref, () => ({
+    fill(text) {
+      flushSync(() => draft.setText(text))
+      const area = root.current?.querySelector('textarea')
+      area?.focus()
+      area?.setSelectionRange(text.length, text.length)
+    },
+  }))
+
+  return (
+    <div ref={root}>
+      {editing ? (
+        <EditForm key={editing.key} editing={editing} />
+      ) : (
+        <DraftForm draft={draft} dragging={dragging} {...props} />
+      )}
+    </div>
+  )
+}
+
+type FormProps = Pick<Props, 'placeholder' | 'rows' | 'commands' | 'onStop' | 'children'> & {
+  draft: MessageDraft
+  dragging: boolean
+}
+
+function DraftForm({ draft, dragging, placeholder, rows = 1, commands, onStop, children }: FormProps) {
+  const { t } = useTranslation()
   const stop = useMutation({ mutationFn: async () => onStop?.(), onError: toastError })
+  const offered = commands ? [{ name: '/compact', description: t('composer.command.compact') }] : []
+  const menu = useCommandMenu(offered, draft.text, draft.setText)
 
   function paste(event: ClipboardEvent) {
     const { files, types } = event.clipboardData
     // Spreadsheets and word processors copy a picture along with their text, and the text is what is meant.
     if (files.length === 0 || (types.includes('text/html') && types.includes('text/plain'))) return
     event.preventDefault()
-    draft.attach([...files])
+    draft.staged.attach([...files])
   }
 
   return (
@@ -50,53 +96,30 @@ export function Composer({ draftKey, placeholder, rows = 1, onSend, onSent, onSt
           {describeError(draft.error)}
         </Notice>
       )}
-      {draft.refused.length > 0 && <RefusedFiles refused={draft.refused} />}
+      {draft.staged.refused.length > 0 && <RefusedFiles refused={draft.staged.refused} />}
       <form
         aria-label={t('composer.label')}
-        className="relative rounded-2xl border border-edge bg-raised shadow-card has-[textarea:focus]:border-accent has-[textarea:focus]:ring-3 has-[textarea:focus]:ring-accent-soft"
+        className={FRAME}
         onSubmit={(event) => {
           event.preventDefault()
           draft.send()
         }}
       >
-        {draft.files.length > 0 && (
-          <ul className="flex flex-wrap gap-1.5 px-3 pt-3">
-            {draft.files.map((file, index) => (
-              <FileChip
-                key={index}
-                name={file.name}
-                size={file.size}
-                uploading={file === draft.uploading}
-                onRemove={draft.sending ? undefined : () => draft.detach(file)}
-              />
-            ))}
-          </ul>
-        )}
+        {menu.list}
+        {draft.staged.files.length > 0 && <StagedChips draft={draft} />}
         <GrowingTextarea
           focusOnMount
           rows={rows}
           aria-label={t('composer.message')}
           placeholder={placeholder}
-          className="px-4 pt-3 pb-1 outline-none"
+          className={TEXT_AREA}
           value={draft.text}
           onChange={(event) => draft.setText(event.target.value)}
           onPaste={paste}
+          {...menu.inputProps}
         />
         <div className="flex items-center gap-1 p-2 pt-1">
-          <input
-            ref={picker}
-            type="file"
-            multiple
-            hidden
-            onChange={({ target }) => {
-              draft.attach([...(target.files ?? [])])
-              // Or choosing the same file again would change nothing.
-              target.value = ''
-            }}
-          />
-          <IconButton label={t('composer.attach')} onClick={() => picker.current?.click()}>
-            <Paperclip />
-          </IconButton>
+          <AttachMenu onOffer={draft.staged.attach} />
           {children}
           <div className="ml-auto flex gap-1.5">
             {onStop && (
@@ -133,21 +156,25 @@ export function Composer({ draftKey, placeholder, rows = 1, onSend, onSent, onSt
   )
 }
 
-function RefusedFiles({ refused }: { refused: Refusal[] }) {
-  const { t } = useTranslation()
-  const server = useServerInfo()
-  const limits = {
-    fileLimit: formatBytes(server.max_file_bytes),
-    messageLimit: formatBytes(server.max_message_bytes),
-    maxFiles: server.max_files,
+function StagedChips({ draft }: { draft: MessageDraft }) {
+  function remove(items: MessageDraft['staged']['files']) {
+    draft.staged.detach(items)
+    draft.staged.setRefused([])
   }
+
   return (
-    <Notice tone="warning" title={t('composer.skipped', { count: refused.length })}>
-      <ul className="max-h-28 overflow-y-auto">
-        {refused.map(({ name, reason }, index) => (
-          <li key={index}>{t(`composer.refused.${reason}`, { name, ...limits })}</li>
-        ))}
-      </ul>
-    </Notice>
+    <ul className="flex flex-wrap gap-1.5 px-3 pt-3">
+      {bundles(draft.staged.files).map(({ name, size, isFolder, items }, index) => (
+        <FileChip
+          key={index}
+          name={name}
+          size={size}
+          count={isFolder ? items.length : undefined}
+          content={items[0]?.file}
+          uploading={items.some((item) => item === draft.uploading)}
+          onRemove={draft.sending ? undefined : () => remove(items)}
+        />
+      ))}
+    </ul>
   )
 }

@@ -1,38 +1,54 @@
 import { t } from 'i18next'
 import { call, upload } from '@/api/client'
-import { describeError } from '@/api/errors'
+import { ApiError, describeError } from '@/api/errors'
 import type { FileInfo, PendingMessage } from '@/api/types'
+import { folderOf } from './bundles'
+import type { Staged } from './limits'
 
 export interface Outgoing {
   text: string
-  files: File[]
+  files: Staged[]
   /** The same for each try at the same message, so that a lost answer doesn't send it twice. */
   clientMessageId: string
-  onUploading: (file: File | undefined) => void
+  onUploading: (file: Staged | undefined) => void
+  /** The server read the file and won't take it, so trying again can't help. */
+  onRefused: (file: Staged, reason: string) => void
 }
 
 /** A second try doesn't upload again what the first one did. */
-const uploads = new WeakMap<File, { sessionId: string; info: FileInfo }>()
+const uploads = new WeakMap<Staged, { sessionId: string; info: FileInfo }>()
 
-async function uploadOnce(sessionId: string, file: File): Promise<FileInfo> {
-  const earlier = uploads.get(file)
+async function uploadOnce(sessionId: string, staged: Staged): Promise<FileInfo> {
+  const earlier = uploads.get(staged)
   if (earlier?.sessionId === sessionId) return earlier.info
-  const info = await upload(sessionId, file).catch((error: unknown) => {
-    throw new Error(t('composer.uploadFailed', { name: file.name, reason: describeError(error) }))
-  })
-  uploads.set(file, { sessionId, info })
+  const info = await upload(sessionId, staged.file, folderOf(staged.filename) && staged.filename)
+  uploads.set(staged, { sessionId, info })
   return info
+}
+
+/** Goes on past a refused file, so that one try finds them all. */
+async function uploadAll(sessionId: string, outgoing: Outgoing): Promise<FileInfo[]> {
+  const files: FileInfo[] = []
+  for (const staged of outgoing.files) {
+    outgoing.onUploading(staged)
+    try {
+      files.push(await uploadOnce(sessionId, staged))
+    } catch (error) {
+      const reason = describeError(error)
+      if (error instanceof ApiError && ['InvalidParameter', 'EntityTooLarge'].includes(error.code))
+        outgoing.onRefused(staged, reason)
+      else throw new Error(t('composer.uploadFailed', { name: staged.filename, reason }), { cause: error })
+    }
+  }
+  outgoing.onUploading(undefined)
+  const count = outgoing.files.length - files.length
+  if (count > 0) throw new Error(t('composer.takenOut', { count }))
+  return files
 }
 
 export async function sendMessage(sessionId: string, outgoing: Outgoing): Promise<Omit<PendingMessage, 'person_id'>> {
   const { text, clientMessageId: client_msg_id } = outgoing
-  const files: FileInfo[] = []
-  for (const file of outgoing.files) {
-    outgoing.onUploading(file)
-    files.push(await uploadOnce(sessionId, file))
-  }
-  outgoing.onUploading(undefined)
-
+  const files = await uploadAll(sessionId, outgoing)
   const fileParts = files.map((file) => ({ type: 'file' as const, file }))
   const { invocation_id } = await call('session/message', {
     session_id: sessionId,

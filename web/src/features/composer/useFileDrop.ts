@@ -1,7 +1,8 @@
 import { useEffect, useEffectEvent, useState } from 'react'
+import { droppedFolder, type Offer } from './folders'
 
-/** Takes files dropped anywhere on the page. Returns whether some are being dragged over it. */
-export function useFileDrop(onDrop: (files: File[], folderNames: string[]) => void): boolean {
+/** Takes files and folders dropped anywhere on the page. Returns whether some are being dragged over it. */
+export function useFileDrop(onDrop: (offers: Promise<Offer[]>) => void): boolean {
   const [dragging, setDragging] = useState(false)
   const drop = useEffectEvent(onDrop)
 
@@ -23,14 +24,14 @@ export function useFileDrop(onDrop: (files: File[], folderNames: string[]) => vo
     on('dragover', (transfer) => (transfer.dropEffect = 'copy'))
     on('drop', (transfer) => {
       depth = 0
-      const files: File[] = []
-      const folderNames: string[] = []
-      for (const item of transfer.items) {
+      // The items are gone once this handler returns.
+      const offers = [...transfer.items].flatMap((item): Promise<Offer>[] => {
+        const entry = item.webkitGetAsEntry()
+        if (entry?.isDirectory) return [droppedFolder(entry as FileSystemDirectoryEntry)]
         const file = item.getAsFile()
-        if (file && item.webkitGetAsEntry()?.isDirectory) folderNames.push(file.name)
-        else if (file) files.push(file)
-      }
-      drop(files, folderNames)
+        return file ? [Promise.resolve(file)] : []
+      })
+      drop(Promise.all(offers))
     })
     return () => listening.abort()
   }, [])

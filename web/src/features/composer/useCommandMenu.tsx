@@ -1,0 +1,66 @@
+import { useId, useState, type KeyboardEvent } from 'react'
+import { useTranslation } from 'react-i18next'
+import { classes } from '@/lib/classes'
+import { isComposing, isSubmitKey } from '@/lib/keys'
+
+export interface Command {
+  /** With its slash. */
+  name: string
+  description: string
+}
+
+/** Open while the text is the start of a command's name, so a path such as /var/log is just text. */
+export function useCommandMenu(commands: Command[], text: string, setText: (text: string) => void) {
+  const { t } = useTranslation()
+  const id = useId()
+  const [seen, setSeen] = useState({ text, position: 0, dismissed: false })
+  if (seen.text !== text) setSeen({ text, position: 0, dismissed: false })
+  const offered = text && !seen.dismissed ? commands.filter(({ name }) => name.startsWith(text.toLowerCase())) : []
+  const active = offered[seen.position]
+  const choose = ({ name }: Command) => setText(`${name} `)
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (!active || isComposing(event.nativeEvent)) return
+    const step = { ArrowDown: 1, ArrowUp: offered.length - 1 }[event.key]
+    // Enter sends a command that is typed in full.
+    const completes = isSubmitKey(event.nativeEvent) ? active.name !== text : event.key === 'Tab' && !event.shiftKey
+    if (step !== undefined) setSeen({ ...seen, position: (seen.position + step) % offered.length })
+    else if (event.key === 'Escape') setSeen({ ...seen, dismissed: true })
+    else if (completes) choose(active)
+    else return
+    event.preventDefault()
+    event.stopPropagation()
+  }
+
+  const list = active && (
+    <div
+      id={id}
+      role="listbox"
+      aria-label={t('composer.commands')}
+      className="absolute inset-x-0 bottom-full z-10 mb-2 rounded-xl border bg-raised p-1 shadow-popup"
+    >
+      {offered.map((command, index) => (
+        <button
+          key={command.name}
+          id={`${id}-${index}`}
+          type="button"
+          role="option"
+          tabIndex={-1}
+          aria-selected={command === active}
+          // The focus stays in the text.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => choose(command)}
+          className={classes(
+            'flex w-full items-baseline gap-3 rounded-lg px-3 py-2 text-left text-sm hover:bg-hover',
+            command === active && 'bg-hover',
+          )}
+        >
+          <span className="font-mono font-medium">{command.name}</span>
+          <span className="text-muted">{command.description}</span>
+        </button>
+      ))}
+    </div>
+  )
+  const aria = active && { 'aria-controls': id, 'aria-activedescendant': `${id}-${seen.position}` }
+  return { list, inputProps: { onKeyDownCapture: onKeyDown, ...aria } }
+}
