@@ -5,8 +5,6 @@ import { Notice } from '@/ui/Notice'
 import { MAX_FOLDER_FILES } from './folders'
 import type { Refusal } from './limits'
 
-const LINES_IN_VIEW = 5
-
 export function RefusedFiles({ refused }: { refused: Refusal[] }) {
   const { t } = useTranslation()
   const server = useServerInfo()
@@ -18,14 +16,9 @@ export function RefusedFiles({ refused }: { refused: Refusal[] }) {
   }
   const hasFolder = refused.some((refusal) => 'isFolder' in refusal)
   const title = hasFolder ? t('composer.notAttached') : t('composer.skipped', { count: refused.length })
-  const scrolls = refused.length > LINES_IN_VIEW
   return (
     <Notice tone="warning" title={title}>
-      <ul
-        aria-label={title}
-        tabIndex={scrolls ? 0 : undefined}
-        className={scrolls ? 'max-h-28 overflow-y-auto' : undefined}
-      >
+      <ul className="max-h-36 overflow-y-auto">
         {refused.map((refusal, index) => (
           <li key={index}>
             {'serverSaid' in refusal

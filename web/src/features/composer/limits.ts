@@ -15,7 +15,8 @@ export interface Staged {
   size: number
 }
 
-type Reason = FormatProblem | 'empty' | 'fileTooLarge' | 'messageTooLarge' | 'tooMany' | 'folderTooLarge' | 'emptyFolder'
+type Reason =
+  FormatProblem | 'empty' | 'fileTooLarge' | 'messageTooLarge' | 'tooMany' | 'folderTooLarge' | 'emptyFolder'
 
 export type Refusal = { name: string; reason: Reason; isFolder?: boolean } | { name: string; serverSaid: string }
 
@@ -53,7 +54,8 @@ export async function admit(staged: Staged[], offers: Offer[], limits: Limits) {
 function isStaged(offer: Offer, staged: Staged[]): boolean {
   const has = (filename: string, file?: File) =>
     staged.some(
-      (other) => other.filename === filename && other.size === file?.size && other.file.lastModified === file.lastModified,
+      (other) =>
+        other.filename === filename && other.size === file?.size && other.file.lastModified === file.lastModified,
     )
   if (offer instanceof File) return has(offer.name, offer)
   return offer.entries.length > 0 && offer.entries.every(({ path, file }) => has(`${offer.name}/${path}`, file))
