@@ -58,6 +58,12 @@ const session = createRoute({
   component: lazyRouteComponent(() => import('./features/session/SessionPage'), 'SessionPage'),
 })
 
+const artifacts = createRoute({
+  getParentRoute: () => app,
+  path: 'artifacts',
+  component: lazyRouteComponent(() => import('./features/artifacts/ArtifactsPage'), 'ArtifactsPage'),
+})
+
 const settingsPages = () => import('./features/settings')
 
 const settings = createRoute({
@@ -78,6 +84,7 @@ export const router = createRouter({
     app.addChildren([
       newChat,
       session,
+      artifacts,
       settings.addChildren([
         settingsPage('/', 'ProfilePage'),
         settingsPage('account', 'AccountPage'),

@@ -99,6 +99,14 @@ class Answer(Reply):
     reason: Literal["", "user_skipped", "user_replied_with_message"]
 
 
+class PresentedFile(Reply):
+    file_id: str
+    """For `artifact/sign`."""
+    name: str
+    size: int
+    content_type: str
+
+
 class ToolResultDetail(Reply):
     kind: Literal["tool_result"] = "tool_result"
     status: Literal["ok", "error", "interrupted", "unknown"]
@@ -108,6 +116,8 @@ class ToolResultDetail(Reply):
     """The whole list, as `write_todos` left it."""
     answers: list[Answer] | None = None
     """One for each question of an `ask_user` call."""
+    files: list[PresentedFile] | None = None
+    """What `present_files` or `publish_artifact` showed."""
 
 
 class Question(Reply):

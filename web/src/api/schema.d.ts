@@ -2204,6 +2204,17 @@ export interface components {
              */
             pinned?: boolean;
         };
+        /** PresentedFile */
+        PresentedFile: {
+            /** File Id */
+            file_id: string;
+            /** Name */
+            name: string;
+            /** Size */
+            size: number;
+            /** Content Type */
+            content_type: string;
+        };
         /** Problem */
         Problem: {
             /** Code */
@@ -2666,6 +2677,8 @@ export interface components {
             todos: components["schemas"]["Todo"][] | null;
             /** Answers */
             answers: components["schemas"]["Answer"][] | null;
+            /** Files */
+            files: components["schemas"]["PresentedFile"][] | null;
         };
         /** UpdateAccountRequest */
         UpdateAccountRequest: {
