@@ -11,6 +11,7 @@ from fastapi import FastAPI
 
 from midwatch.accounts.secrets import Vault
 from midwatch.app import create_app
+from midwatch.artifacts.links import Links
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
 from midwatch.db.migrate import open_database
@@ -101,5 +102,5 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
         stack.push_async_callback(supervisor.leave)
 
         app = create_app(settings)
-        provide(app, settings, database, blobs, live, clients, catalog, turns)
+        provide(app, settings, database, blobs, live, clients, catalog, turns, Links(settings))
         yield app, database

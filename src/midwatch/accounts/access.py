@@ -127,6 +127,23 @@ def session_rights(caller: Caller, session: Shareable) -> SessionRights:
     return SessionRights("participant", _EVERYTHING if caller.is_admin else _TAKE_PART)
 
 
+def may_edit_artifact(caller: Caller, artifact: Owned) -> bool:
+    """A published artifact has the rights of a session with its scope, but no link opens it."""
+    in_reach = artifact.team_id in caller.team_ids or (caller.is_admin and artifact.team_id != 0)
+    return artifact.person_id == caller.person_id or in_reach
+
+
+def require_artifact(caller: Caller, artifact: Owned, action: Literal["view", "edit"]) -> None:
+    if not artifact.team_id and artifact.person_id != caller.person_id:
+        raise AccessDenied("This is another member's personal artifact.")
+    if action == "edit" and not may_edit_artifact(caller, artifact):
+        raise AccessDenied("Only the artifact's publisher, its team, or an owner or admin can do this.")
+
+
+PUBLISHING: SessionAction = "manage"
+"""Publishing adds to a team's gallery, which someone who only takes part in its session may not do."""
+
+
 def in_callers_list(
     caller: Caller, person_id: InstrumentedAttribute[int], team_id: InstrumentedAttribute[int], asked_teams: list[int]
 ) -> ColumnElement[bool]:

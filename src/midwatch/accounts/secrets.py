@@ -32,9 +32,10 @@ def _generated_key(path: Path) -> str:
 
 
 class Vault:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, purpose: str = "") -> None:
+        """What is sealed for one purpose can't be opened for another."""
         key = settings.secret_key.get_secret_value() or _generated_key(settings.data_dir / "secret.key")
-        self._fernet = Fernet(base64.urlsafe_b64encode(hashlib.sha256(key.encode()).digest()))
+        self._fernet = Fernet(base64.urlsafe_b64encode(hashlib.sha256((purpose + key).encode()).digest()))
 
     def seal(self, secret: str) -> str:
         return self._fernet.encrypt(secret.encode()).decode() if secret else ""

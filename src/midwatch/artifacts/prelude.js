@@ -1,0 +1,19 @@
+// Runs in the sandbox before a page's own scripts. It is a convenience: the sandbox doesn't rely on it.
+
+// A link that the sandbox refuses would leave an error page where the report was.
+addEventListener('click', (event) => {
+  const href = event.target.closest?.('a[href]')?.getAttribute('href')
+  if (href != null && !href.startsWith('#')) event.preventDefault()
+})
+
+// The real ones throw here, which would stop a page that only wants to remember a setting.
+for (const name of ['localStorage', 'sessionStorage']) {
+  const items = new Map()
+  const value = {
+    getItem: (key) => items.get(String(key)) ?? null,
+    setItem: (key, item) => void items.set(String(key), String(item)),
+    removeItem: (key) => void items.delete(String(key)),
+    clear: () => items.clear(),
+  }
+  Object.defineProperty(window, name, { value })
+}

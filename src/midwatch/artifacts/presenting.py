@@ -1,0 +1,111 @@
+"""Copying files out of a session's workspace, so that they outlive it."""
+
+import asyncio
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from midwatch.artifacts import sandbox_page
+from midwatch.artifacts.formats import content_type_of
+from midwatch.artifacts.models import SessionFile
+from midwatch.db.base import Transaction
+from midwatch.db.database import count_rows
+from midwatch.environments.interface import Environment
+from midwatch.ids import new_id
+from midwatch.sessions.agents import SessionAgents
+from midwatch.sessions.attachments import blob_prefix
+from midwatch.sessions.claims import Claim
+from midwatch.sessions.models import SessionRow
+from midwatch.settings import MEGABYTE
+from midwatch.text import hide, storable
+from midwatch.tools.spec import ToolContext, ToolError
+from midwatch.triage.decoding import decode_text
+
+MAX_FILES_PER_CALL = 20
+MAX_FILES_PER_SESSION = 500
+
+
+@dataclass(frozen=True)
+class Presented:
+    file: SessionFile
+    unloadable: list[str]
+    """What a page refers to and will have to do without."""
+
+
+def new_file(session_id: str, account_id: int, call_id: str, **description: str | int) -> SessionFile:
+    file_id = new_id("pf")
+    object_key = f"{blob_prefix(session_id)}/{file_id}"
+    return SessionFile(
+        id=file_id, session_id=session_id, account_id=account_id, call_id=call_id, object_key=object_key, **description
+    )
+
+
+@dataclass(frozen=True)
+class Presenter:
+    agents: SessionAgents
+    claim: Claim
+
+    async def secrets(self) -> list[str]:
+        models = await self.agents.database.read(self.agents.catalog.enabled, self.claim.account_id)
+        return [*(model.api_key for model in models), *self.agents.settings.secret_values()]
+
+    async def present(self, paths: Sequence[str], context: ToolContext) -> list[Presented]:
+        """All of the files, or none."""
+        contents, secrets = await self._read(paths, await context.environment()), await self.secrets()
+        copies = [
+            await asyncio.to_thread(self._copy, path, content, secrets, context.call_id)
+            for path, content in contents.items()
+        ]
+        stored = []
+        try:
+            for presented, content in copies:
+                await self.agents.blobs.put(presented.file.object_key, content)
+                stored.append(presented.file)
+            await self.agents.database.write(_record, self.claim.turn.session_id, stored)
+        except Exception:
+            for file in stored:
+                await self.agents.blobs.delete(file.object_key)
+            raise
+        return [presented for presented, _ in copies]
+
+    async def _read(self, paths: Sequence[str], environment: Environment) -> dict[str, bytes]:
+        """By each file's one true path, however it was written."""
+        settings, contents = self.agents.settings, {}
+        for path in paths:
+            content = await environment.read_file(path, max_bytes=settings.max_file_mb * MEGABYTE)
+            if not content:
+                raise ToolError(f"{path} is empty.")
+            contents[(await environment.list_files(path))[0].path] = content
+            if sum(map(len, contents.values())) > settings.max_message_mb * MEGABYTE:
+                raise ToolError(f"One call can present at most {settings.max_message_mb} MB of files.")
+        return contents
+
+    def _copy(self, path: str, content: bytes, secrets: Sequence[str], call_id: str) -> tuple[Presented, bytes]:
+        decoded = decode_text(content)
+        text = hide(decoded.text, secrets) if decoded else ""
+        if decoded and text != decoded.text:
+            content = text.encode(decoded.encoding)
+        path = hide(storable(path), secrets)
+        name = "".join(character if character.isprintable() else "_" for character in path.rpartition("/")[2])
+        file = new_file(
+            self.claim.turn.session_id,
+            self.claim.account_id,
+            call_id,
+            path=path,
+            name=name,
+            size=len(content),
+            content_type=content_type_of(name, is_text=decoded is not None),
+            digest=hashlib.sha256(content).hexdigest(),
+        )
+        return Presented(file, sandbox_page.unloadable(text) if file.content_type == "text/html" else []), content
+
+
+def _record(tx: Transaction, session_id: str, files: Sequence[SessionFile]) -> None:
+    if tx.get(SessionRow, session_id, with_for_update=True) is None:
+        raise ToolError("The session has been deleted.")
+    held = count_rows(tx, select(SessionFile.id).where(SessionFile.session_id == session_id))
+    if held + len(files) > MAX_FILES_PER_SESSION:
+        raise ToolError(f"A session can present at most {MAX_FILES_PER_SESSION} files, and this one has {held}.")
+    tx.add_all(files)
