@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import type { Plugin } from 'vite'
 
 /** Each package's own browser build, which defines a global, and the notices that must go with it. */
@@ -12,16 +11,17 @@ const LIBRARIES = {
   },
 }
 
-/** Copies the diagram and chart libraries to `libraries/` as they are, so they add nothing to the bundle. */
+/** Copies the diagram and chart libraries as they are, which takes no time and adds nothing to the bundle. */
 export function libraries(): Plugin {
   return {
     name: 'libraries',
-    generateBundle() {
+    async generateBundle() {
       for (const [name, { folder, script, notices }] of Object.entries(LIBRARIES)) {
-        const read = (file: string) => readFileSync(new URL(`node_modules/${folder}/${file}`, import.meta.url), 'utf8')
-        this.emitFile({ type: 'asset', fileName: `libraries/${name}.js`, source: read(script) })
-        const source = notices.map(read).join('\n\n')
-        this.emitFile({ type: 'asset', fileName: `libraries/${name}.license.txt`, source })
+        const root = `${this.environment.config.root}/node_modules/${folder}`
+        const read = (file: string) => this.fs.readFile(`${root}/${file}`, { encoding: 'utf8' })
+        const emit = (fileName: string, source: string) => this.emitFile({ type: 'asset', fileName, source })
+        emit(`assets/libraries/${name}.js`, await read(script))
+        emit(`assets/libraries/${name}.license.txt`, (await Promise.all(notices.map(read))).join('\n\n'))
       }
     },
   }

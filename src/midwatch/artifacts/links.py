@@ -1,4 +1,4 @@
-"""Short-lived links to files. A link grants nothing itself: it says who asked, and their rights decide at each fetch."""
+"""Short-lived links to files. A link only says who asked for it: their rights decide at each fetch."""
 
 from pydantic import BaseModel
 

@@ -1,8 +1,8 @@
 """The page that shows untrusted HTML.
 
 A sandboxed page may still navigate itself, and only its parent's policy can forbid that. So the HTML is never a page of
-its own: it is the `srcdoc` of a frame in a page that has no script. Both have the policy below, which names no host, not
-even this one. That is why the chart libraries are inlined.
+its own: it is the `srcdoc` of a frame in a page that has no script. Both have the policy below, which names no host,
+not even this one. That is why the chart libraries are inlined.
 """
 
 import functools
@@ -30,7 +30,7 @@ MAX_NAMED_UNLOADABLE = 5
 @dataclass(frozen=True)
 class _Library:
     file: str
-    """The console's build puts it in `libraries/`."""
+    """The console's build puts it in `assets/libraries/`."""
     url: re.Pattern[str]
     """What a CDN's URL for it has after the host."""
     module: str
@@ -106,7 +106,7 @@ def sandbox_page(name: str, source: str) -> str:
         return f"{match['lead']}data:text/javascript,{stand_in}"
 
     source = _SCRIPT_URL.sub(use_our_copy, source)
-    libraries = [_inlined("console", "static", "libraries", file) for file in sorted(needed)]
+    libraries = [_inlined("console", "static", "assets", "libraries", file) for file in sorted(needed)]
     # Without a base of its own, "#section" would resolve against the outer page's URL, and be refused.
     inner = ["<base href=about:srcdoc>", _inlined("artifacts", "prelude.js"), *libraries, _in_attribute(source)]
     title = html.escape(name)

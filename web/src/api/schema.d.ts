@@ -378,6 +378,145 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/artifact/sign": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign File */
+        post: operations["sign_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/artifact/stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Fetch Signed File
+         * @description Where the links of `artifact/sign` lead. It needs no key.
+         */
+        get: operations["fetch_signed_file"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/artifact/text": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read File Text */
+        post: operations["read_file_text"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/artifact/gallery/publish-from-file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Publish File */
+        post: operations["publish_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/artifact/gallery/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Artifacts */
+        post: operations["list_artifacts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/artifact/gallery/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Artifact */
+        post: operations["get_artifact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/artifact/gallery/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rename Artifact */
+        post: operations["rename_artifact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/artifact/gallery/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Artifact */
+        post: operations["delete_artifact"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/server/info": {
         parameters: {
             query?: never;
@@ -1003,6 +1142,53 @@ export interface components {
              */
             archived?: boolean;
         };
+        /** ArtifactInfo */
+        ArtifactInfo: {
+            /** Artifact Id */
+            artifact_id: string;
+            /** Title */
+            title: string;
+            /** File Id */
+            file_id: string;
+            /** Name */
+            name: string;
+            /** Size */
+            size: number;
+            /** Content Type */
+            content_type: string;
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Person Id */
+            person_id: number;
+            /** Creator Name */
+            creator_name: string;
+            /** Is Mine */
+            is_mine: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Session Id */
+            session_id: string;
+            /** Session Title */
+            session_title: string;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+        };
+        /** ArtifactList */
+        ArtifactList: {
+            /** Items */
+            items: components["schemas"]["ArtifactInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** ArtifactRequest */
+        ArtifactRequest: {
+            /** Artifact Id */
+            artifact_id: string;
+        };
         /** AuthStatus */
         AuthStatus: {
             /** Needs Setup */
@@ -1452,6 +1638,25 @@ export interface components {
              */
             size?: number;
         };
+        /** FileRequest */
+        FileRequest: {
+            /** File Id */
+            file_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+        };
+        /** FileText */
+        FileText: {
+            /** Is Text */
+            is_text: boolean;
+            /** Text */
+            text: string;
+            /** Truncated */
+            truncated: boolean;
+        };
         /**
          * ForkDetail
          * @description The divider between what was copied and what is new.
@@ -1691,6 +1896,46 @@ export interface components {
              * @enum {string}
              */
             reason: "steps" | "repetition" | "time";
+        };
+        /** ListArtifactsRequest */
+        ListArtifactsRequest: {
+            /**
+             * Page
+             * @default 1
+             */
+            page?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+            /**
+             * Scope
+             * @default all
+             * @enum {string}
+             */
+            scope?: "all" | "personal" | "team";
+            /**
+             * Team Ids
+             * @default []
+             */
+            team_ids?: number[];
+            /**
+             * Orderby
+             * @default updated_at
+             * @enum {string}
+             */
+            orderby?: "created_at" | "updated_at";
+            /**
+             * Asc
+             * @default false
+             */
+            asc?: boolean;
         };
         /** ListSessionsRequest */
         ListSessionsRequest: {
@@ -1983,6 +2228,18 @@ export interface components {
             request_id: string;
             data: components["schemas"]["Accepted"];
         };
+        /** Ok[ArtifactInfo] */
+        Ok_ArtifactInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ArtifactInfo"];
+        };
+        /** Ok[ArtifactList] */
+        Ok_ArtifactList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ArtifactList"];
+        };
         /** Ok[AuthStatus] */
         Ok_AuthStatus_: {
             /** Request Id */
@@ -2018,6 +2275,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["EditResult"];
+        };
+        /** Ok[FileText] */
+        Ok_FileText_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["FileText"];
         };
         /** Ok[ForkedSession] */
         Ok_ForkedSession_: {
@@ -2109,6 +2372,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["ShareLink"];
+        };
+        /** Ok[SignedFile] */
+        Ok_SignedFile_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["SignedFile"];
         };
         /** Ok[TeamInfo] */
         Ok_TeamInfo_: {
@@ -2222,6 +2491,16 @@ export interface components {
             /** Message */
             message: string;
         };
+        /** PublishRequest */
+        PublishRequest: {
+            /** File Id */
+            file_id: string;
+            /**
+             * Title
+             * @default
+             */
+            title?: string;
+        };
         /** Question */
         Question: {
             /** Question */
@@ -2254,6 +2533,13 @@ export interface components {
             session_id: string;
             /** Invocation Id */
             invocation_id: string;
+        };
+        /** RenameArtifactRequest */
+        RenameArtifactRequest: {
+            /** Artifact Id */
+            artifact_id: string;
+            /** Title */
+            title: string;
         };
         /** RenameRequest */
         RenameRequest: {
@@ -2510,6 +2796,31 @@ export interface components {
             share_token: string;
             /** Share Url */
             share_url: string;
+        };
+        /** SignedFile */
+        SignedFile: {
+            /** Download Url */
+            download_url: string;
+            /** Preview Url */
+            preview_url: string;
+            /** Expires In */
+            expires_in: number;
+            /** Name */
+            name: string;
+            /** Size */
+            size: number;
+            /** Content Type */
+            content_type: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "html" | "markdown" | "image" | "pdf" | "other";
+            /**
+             * Publication
+             * @enum {string}
+             */
+            publication: "unavailable" | "unpublished" | "published" | "differs";
         };
         /** Skipped */
         Skipped: {
@@ -3487,6 +3798,267 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["JoinRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    sign_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FileRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SignedFile_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    fetch_signed_file: {
+        parameters: {
+            query: {
+                t: string;
+                mode?: "download" | "preview";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    read_file_text: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FileRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_FileText_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    publish_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PublishRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ArtifactInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_artifacts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListArtifactsRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ArtifactList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ArtifactRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ArtifactInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    rename_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameArtifactRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ArtifactInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_artifact: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ArtifactRequest"];
             };
         };
         responses: {
