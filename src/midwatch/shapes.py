@@ -55,11 +55,11 @@ def describe_problems(problems: Sequence[Mapping[str, Any]]) -> str:
     return storable("; ".join(located(problem) for problem in problems[:5]))[:1000]
 
 
-_Storable = BeforeValidator(_storable_if_text)
+STORABLE = BeforeValidator(_storable_if_text)
 
-Text = Annotated[str, _Storable]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), _Storable]
-Identifier = Annotated[str, StringConstraints(max_length=200), _Storable]
+Text = Annotated[str, STORABLE]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), STORABLE]
+Identifier = Annotated[str, StringConstraints(max_length=200), STORABLE]
 Number = Annotated[int, Field(ge=0, lt=2**31)]
 """An account, team or person id."""
 Zone = Annotated[str, StringConstraints(max_length=64), AfterValidator(known_zone)]

@@ -1,4 +1,4 @@
-"""Any sequence of send, stop, tool failure and crash leaves a history that a strict provider accepts.
+"""Any sequence of send, stop, tool failure, crash, question, compaction, rewind and fork leaves a valid history.
 
 The loop, the gate, the inbox, the log and the providers' clients are the real ones. A stop or a crash is a
 cancellation at a drawn point: before or after any write, at any token, or inside a tool.
@@ -6,7 +6,7 @@ cancellation at a drawn point: before or after any write, at any token, or insid
 
 import asyncio
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -19,25 +19,34 @@ from midwatch.agent.context import conversation
 from midwatch.agent.limits import Limits
 from midwatch.agent.loop import Agent
 from midwatch.agent.pool import Pool
+from midwatch.db.blobs import Blobs
 from midwatch.db.migrate import open_database
-from midwatch.events.history import of_kind
+from midwatch.events.history import latest, of_kind
 from midwatch.events.live import Live
 from midwatch.events.store import read_events
-from midwatch.events.types import ModelMessage, ToolResult, TurnEnded, UserMessage
+from midwatch.events.types import Asked, Compacted, ModelMessage, ToolResult, TurnEnded, UserMessage
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.config import ModelConfig
-from midwatch.sessions import claims, inbox
+from midwatch.sessions import answers, claims, inbox
+from midwatch.sessions.fork import fork
 from midwatch.sessions.journal import StoredJournal
-from midwatch.sessions.schemas import MessageRequest, NewSessionFields
+from midwatch.sessions.rewind import rewind
+from midwatch.sessions.schemas import AnswerRequest, ForkRequest, MessageRequest, NewSessionFields, RewindRequest
 from midwatch.sessions.service import create_session
 from midwatch.settings import Settings
 from midwatch.tools.gate import Gate
+from midwatch.tools.questions import ASK_USER
 from midwatch.tools.spec import Tool, ToolError, ToolOutput
 from tests.support.script import Call, Reply, call, fail, say, tool_call
 
 calls = st.sampled_from(
-    [tool_call(name, ends=ends) for name in ("change", "look") for ends in ("well", "empty", "refused", "crashed")]
+    [
+        tool_call(name, ends=ends)
+        for name in ("change", "look")
+        for ends in ("well", "long", "empty", "refused", "crashed")
+    ]
     + [tool_call("no_such_tool"), tool_call("change", wrong="argument")]
+    + [tool_call("ask_user", questions=[{"question": "Which?"}])] * 3
 )
 replies = st.one_of(
     st.builds(say, st.sampled_from(["The answer.", ""])),
@@ -46,9 +55,18 @@ replies = st.one_of(
         Reply, reasoning=st.just("Hmm."), signature=st.just("sealed"), calls=st.lists(calls, min_size=1, max_size=2)
     ),
     st.just(say("cut off here", break_after=2)),
-    st.sampled_from([fail(500), fail(400)]),
+    st.sampled_from([fail(500), fail(400), fail(400, "Too long.", "context_length_exceeded")]),
 )
-actions = st.one_of(st.just(("send", 0)), st.tuples(st.sampled_from(["stop", "crash"]), st.integers(0, 25)))
+actions = st.tuples(
+    st.sampled_from(["send", "stop", "crash", "finish", "answer", "compact", "rewind", "fork"]), st.integers(0, 25)
+)
+EVERY_OUTCOME = (
+    [("send", 0), ("crash", 6), ("finish", 0), ("answer", 0), ("finish", 0), ("compact", 0), ("finish", 0)]
+    + [("fork", 0), ("send", 0), ("stop", 4), ("send", 0), ("finish", 0), ("send", 0), ("rewind", 3)],
+    [call("change", ends="well"), call("ask_user", questions=[{"question": "Which?"}]), call("look", ends="refused")]
+    + [say("Yes."), call("look", ends="well")],
+)
+CONTEXT_WINDOW = 3000
 
 
 class Arguments(BaseModel):
@@ -81,14 +99,67 @@ class Session:
     model: object
     id: str
     changes: Counter
+    blobs: object
     turn: object = None
     sent: int = 0
+    expected: list = field(default_factory=list)
+    """The invocation id of each message that the history must hold, in order."""
 
-    async def send(self):
+    def begin(self, accepted, began):
+        self.turn = began or self.turn
+        return accepted.invocation_id
+
+    async def log(self, *kinds):
+        entries = await self.database.read(read_events, self.id)
+        return [entry for entry in entries if isinstance(entry.event, kinds)]
+
+    async def send(self, text=None):
         self.sent += 1
-        request = MessageRequest(session_id=self.id, query=f"message {self.sent}")
-        _, began = await self.database.write(inbox.send, self.caller, request, Settings.model_construct())
-        self.turn = self.turn or began
+        request = MessageRequest(session_id=self.id, query=text or f"message {self.sent}")
+        settings = Settings.model_construct()
+        self.expected.append(self.begin(*await self.database.write(inbox.send, self.caller, request, settings)))
+
+    async def answer(self, which):
+        if asked := await self.log(Asked):
+            entry = asked[-1 - which % len(asked)]
+            request = AnswerRequest(session_id=self.id, call_id=entry.event.call_id, answers=[["That one"]])
+            invocation_id = self.begin(*await self.database.write(answers.answer, self.caller, request))
+            if invocation_id != entry.invocation_id:
+                self.expected.append(invocation_id)
+
+    async def rewind(self, which):
+        turns = [entry.invocation_id for entry in await self.log(UserMessage)]
+        targets = turns[:-1] if self.turn else turns
+        if targets:
+            target = which % len(targets)
+            request = RewindRequest(session_id=self.id, invocation_id=turns[target])
+            new = self.begin(*await self.database.write(rewind, self.caller, request))
+            self.expected = [*turns[:target], new, *(each for each in self.expected if each not in turns)]
+
+    async def fork(self, which):
+        await self.finish()
+        if completed := [entry for entry in await self.log(TurnEnded) if entry.event.outcome == "completed"]:
+            last = completed[-1 - which % len(completed)].invocation_id
+            request = ForkRequest(session_id=self.id, invocation_id=last, team_id=0, environment_kind="auto")
+            turns = [entry.invocation_id for entry in await self.log(UserMessage)]
+            self.id = await fork(self.database, self.blobs, self.caller, request)
+            self.expected = turns[: turns.index(last) + 1]
+
+    async def finish(self):
+        while self.turn:
+            await self.work()
+
+    async def do(self, action, number):
+        if action in ("stop", "crash"):
+            if self.turn is None:
+                await self.send()
+            await self.work(action, number)
+        elif action in ("send", "compact"):
+            await self.send("/compact" if action == "compact" else None)
+        elif action == "finish":
+            await self.finish()
+        else:
+            await getattr(self, action)(number)
 
     async def work(self, until="the end", after=None):
         claim = await self.database.write(claims.claim_turn, self.turn)
@@ -101,11 +172,12 @@ class Session:
             journal.tick()
             if arguments.ends in ("refused", "crashed"):
                 raise ToolError("No.") if arguments.ends == "refused" else RuntimeError("A bug.")
-            return ToolOutput("" if arguments.ends == "empty" else "Fine.")
+            return ToolOutput({"empty": "", "long": "line\n" * 1600}.get(arguments.ends, "Fine."))
 
         tools = [
             Tool("change", "Changes something.", Arguments, lambda *given: run(*given, 1), read_only=False),
             Tool("look", "Looks.", Arguments, lambda *given: run(*given, 0), read_only=True),
+            ASK_USER,
         ]
         gate = Gate(tools, journal, None, claim.epoch, "UTC", "en")
         agent = Agent(journal, Pool([self.model], first_wait_seconds=0), gate, Limits(max_steps=4), "en")
@@ -127,56 +199,59 @@ def database(tmp_path):
     ("provider", "name"),
     [("openai-compatible", "local"), ("anthropic", "claude-sonnet-5-5"), ("gemini", "gemini-3-pro-preview")],
 )
-def test_any_sequence_leaves_a_history_that_is_accepted(database, model, provider, name):
+def test_any_sequence_leaves_a_history_that_is_accepted(database, tmp_path, model, provider, name):
     with database.writing() as tx:
         owner = provision(tx, NewMember(account="a", email="owner@example.com", role="owner", team=[]), "")
         caller = load_caller(tx, owner.person_id)
     clients = ModelClients(Settings.model_construct())
     base_url = model.base_url if provider == "openai-compatible" else model.origin
-    remote = clients.model(ModelConfig("mdl_1", provider, name, base_url, model.api_key))
+    remote = clients.model(ModelConfig("mdl_1", provider, name, base_url, model.api_key, context_window=CONTEXT_WINDOW))
     cut_arguments = [Reply(calls=[Call("change", '{"ends":"we')])] if provider != "gemini" else [say("Yes.")]
-    statuses = Counter()
+    blobs, seen = Blobs(Settings.model_construct(data_dir=tmp_path)), Counter()
 
     async def play(steps, script):
         upcoming = iter(script)
         model.otherwise = lambda request: next(upcoming, say("Done."))
         row = await database.write(create_session, caller, NewSessionFields())
-        session = Session(database, caller, remote, row.id, Counter())
-        for action, after in steps:
-            if action == "send" or session.turn is None:
-                await session.send()
-            if action != "send":
-                await session.work(action, after)
+        session = Session(database, caller, remote, row.id, Counter(), blobs)
+        for action, number in steps:
+            await session.do(action, number)
+        await session.finish()
+        upcoming = iter([])
         await session.send()
-        while session.turn:
-            await session.work()
-        return session, [entry.event for entry in await database.read(read_events, row.id)]
+        await session.finish()
+        return session, await database.read(read_events, session.id)
 
-    @settings(max_examples=40, suppress_health_check=list(HealthCheck))
-    @example([("send", 0), ("crash", 6)], [call("change", ends="well")])  # dies inside the tool
+    @settings(max_examples=50, suppress_health_check=list(HealthCheck))
+    @example(*EVERY_OUTCOME)
     @given(
-        st.lists(actions, min_size=2, max_size=6),
-        st.lists(replies | st.sampled_from(cut_arguments), min_size=3, max_size=10),
+        st.lists(actions, min_size=4, max_size=12),
+        st.lists(replies | st.sampled_from(cut_arguments), min_size=4, max_size=12),
     )
     def check(steps, script):
-        session, events = runner.run(play(steps, script))
+        session, entries = runner.run(play(steps, script))
+        events = [entry.event for entry in entries]
 
         assert model.refusals == []
         assert max(session.changes.values(), default=0) <= 1
         made = [call.call_id for message in of_kind(events, ModelMessage) for call in message.calls]
-        assert [result.call_id for result in of_kind(events, ToolResult)] == made
-        assert [message.text for message in of_kind(events, UserMessage)] == [
-            f"message {n + 1}" for n in range(session.sent)
-        ]
-        assert len(of_kind(events, TurnEnded)) == session.sent
+        assert sorted(result.call_id for result in of_kind(events, ToolResult)) == sorted(made)
+        # An answer whose question was stopped before it could be read becomes a message of its own.
+        turns = [(entry.invocation_id, entry.event.text) for entry in entries if isinstance(entry.event, UserMessage)]
+        assert [turn for turn, text in turns if turn in session.expected or text != "That one"] == session.expected
+        assert latest(events, ModelMessage).text == "Done."
         whole = conversation(events)
         for position, event in enumerate(events, 1):
-            if isinstance(event, UserMessage):  # what was sent then is still the start of what is sent now
-                earlier = conversation(events[:position])
+            if (
+                isinstance(event, UserMessage)
+                and not of_kind(events[position:], Compacted)
+                and event.text != "/compact"
+            ):
+                earlier = conversation(events[:position])  # what was sent then is still the start of what is sent now
                 assert whole[: len(earlier)] == earlier
-        statuses.update(result.status for result in of_kind(events, ToolResult))
+        seen.update(event.status if isinstance(event, ToolResult) else event.kind for event in events)
 
     with asyncio.Runner() as runner:
         check()
         runner.run(clients.close())
-    assert set(statuses) == {"ok", "error", "interrupted", "unknown"}
+    assert set(seen) >= {"ok", "error", "interrupted", "unknown", "asked", "resumed", "compacted", "rewound", "forked"}

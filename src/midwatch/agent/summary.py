@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from itertools import takewhile
 
 from midwatch.agent.attached import attachment_list
 from midwatch.agent.citations import source_label
@@ -14,7 +15,17 @@ from midwatch.agent.prompt import prompt_text
 from midwatch.agent.sizes import BYTES_PER_TOKEN, context_tokens, estimated_tokens
 from midwatch.events.history import attached_files, latest, of_kind
 from midwatch.events.journal import Journal
-from midwatch.events.types import Compacted, Compacting, Event, ModelMessage, Spoken, ToolResult, Usage, UserMessage
+from midwatch.events.types import (
+    Compacted,
+    Compacting,
+    Event,
+    Forked,
+    ModelMessage,
+    Spoken,
+    ToolResult,
+    Usage,
+    UserMessage,
+)
 from midwatch.text import clip, shorten
 from midwatch.tools.todos import current_todos
 
@@ -112,10 +123,12 @@ def _parts(lines: list[str], size: int) -> list[str]:
 
 def manifest(folded: Sequence[Event]) -> str:
     """Made by code, so that nothing depends on what the summary remembers."""
-    succeeded = {result.call_id for result in of_kind(folded, ToolResult) if result.status == "ok"}
+    # A fork's workspace has nothing of what was written before it.
+    results = of_kind(list(takewhile(lambda event: not isinstance(event, Forked), reversed(folded))), ToolResult)[::-1]
+    succeeded = {result.call_id for result in results if result.status == "ok"}
     calls = [call for message in of_kind(folded, ModelMessage) for call in message.calls if call.call_id in succeeded]
     written = [json.loads(call.arguments)["path"] for call in calls if call.name in ("write", "edit")]
-    saved = [result.display["saved_to"] for result in of_kind(folded, ToolResult) if "saved_to" in result.display]
+    saved = [result.display["saved_to"] for result in results if "saved_to" in result.display]
     todos = [f"[{todo['status']}] {todo['content']}" for todo in current_todos(folded)]
     sections = {
         "Attachments; use read or grep": [file.path for file in attached_files(folded)],

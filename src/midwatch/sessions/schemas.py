@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from midwatch.events.types import MAX_NAME_CHARACTERS
 from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.sessions.wire import Event, FunctionCall
-from midwatch.shapes import Identifier, Language, Number, PageRequest, Reply, Request, Text
+from midwatch.shapes import STORABLE, Identifier, Language, Number, PageRequest, Reply, Request, Text
 
 MAX_MESSAGE_CHARACTERS = 200_000
 
@@ -247,7 +247,9 @@ class SampleRequest(Request):
 
 class RenameRequest(SessionRequest):
     session_name: Annotated[
-        Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS)
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_CHARACTERS),
+        STORABLE,
     ]
 
 

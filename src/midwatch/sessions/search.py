@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, and_, delete, exists, insert, select
 
+from midwatch.agent.citations import with_footnotes
 from midwatch.db.base import Transaction
 from midwatch.events import types
 from midwatch.events.models import EventRow
@@ -21,7 +22,8 @@ _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    """Without Markdown's emphasis and code marks, which a reader never saw."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("**", "").replace("`", "").split())
 
 
 def fold(text: str) -> str:
@@ -34,7 +36,7 @@ def _words(event: types.Event) -> str:
         case types.UserMessage():
             return " ".join([event.text, *(file.filename for file in event.files)])
         case types.ModelMessage():
-            return " ".join([event.text, *(call.arguments[:TOOL_CHARACTERS] for call in event.calls)])
+            return " ".join([with_footnotes(event), *(call.arguments[:TOOL_CHARACTERS] for call in event.calls)])
         case types.ToolResult():
             return event.output[:TOOL_CHARACTERS]
     return ""
