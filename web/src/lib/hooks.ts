@@ -9,8 +9,31 @@ export function useNow(intervalMs: number): number {
   return now
 }
 
-export function usePageTitle(title: string): void {
+/** The value, once it has stayed the same for a moment. */
+export function useDebounced<Value>(value: Value, delayMs = 250): Value {
+  const [settled, setSettled] = useState(value)
   useEffect(() => {
-    document.title = `${title} · Midwatch`
-  }, [title])
+    const timer = setTimeout(() => setSettled(value), delayMs)
+    return () => clearTimeout(timer)
+  }, [value, delayMs])
+  return settled
+}
+
+const titleParts = { alert: '', page: '' }
+
+function setTitlePart(part: keyof typeof titleParts, text: string): void {
+  titleParts[part] = text
+  document.title = [titleParts.alert, titleParts.page, 'Midwatch'].filter(Boolean).join(' · ')
+}
+
+export function usePageTitle(title: string): void {
+  useEffect(() => setTitlePart('page', title), [title])
+}
+
+/** Goes before the title of whatever page is open. */
+export function useTitleAlert(alert: string): void {
+  useEffect(() => {
+    setTitlePart('alert', alert)
+    return () => setTitlePart('alert', '')
+  }, [alert])
 }

@@ -40,13 +40,13 @@ function onStoredChange(listener: () => void): () => void {
 /** What the browser refused to keep. It lasts as long as the page. */
 const unsaved = new Map<string, string>()
 
-/** A value that this browser remembers, and that all its tabs agree on. Blank until it is set. */
-export function useRemembered(key: string): [string, (value: string) => void] {
+/** A stored value, the same wherever it is used. Blank until it is set. */
+export function useRemembered(key: string, store: KeyValueStore = browserStorage): [string, (value: string) => void] {
   function remember(value: string) {
-    browserStorage.set(key, value)
-    if ((browserStorage.get(key) ?? '') === value) unsaved.delete(key)
+    store.set(key, value)
+    if ((store.get(key) ?? '') === value) unsaved.delete(key)
     else unsaved.set(key, value)
     for (const listener of listeners) listener()
   }
-  return [useSyncExternalStore(onStoredChange, () => unsaved.get(key) ?? browserStorage.get(key) ?? ''), remember]
+  return [useSyncExternalStore(onStoredChange, () => unsaved.get(key) ?? store.get(key) ?? ''), remember]
 }

@@ -1,6 +1,7 @@
 export const en = {
   common: {
     cancel: 'Cancel',
+    clear: 'Clear',
     close: 'Close',
     copied: 'Copied',
     copy: 'Copy',
@@ -22,6 +23,7 @@ export const en = {
     saved: 'Saved',
     showMore: 'Show more',
     text: 'text',
+    undo: 'Undo',
   },
   errors: {
     unreachable: "The server can't be reached. Check your connection and try again.",
@@ -59,6 +61,7 @@ export const en = {
 export const zh: typeof en = {
   common: {
     cancel: '取消',
+    clear: '清除',
     close: '关闭',
     copied: '已复制',
     copy: '复制',
@@ -80,6 +83,7 @@ export const zh: typeof en = {
     saved: '已保存',
     showMore: '显示更多',
     text: '文本',
+    undo: '撤销',
   },
   errors: {
     unreachable: '无法连接服务器，请检查网络后重试。',

@@ -67,6 +67,15 @@ export function SelectField<Value extends string>({ label, hint, options, value,
   )
 }
 
+export function CheckRow({ children, ...props }: ComponentProps<'input'>) {
+  return (
+    <label className="flex items-center gap-2.5 rounded-md px-2 py-1.5 hover:bg-hover pointer-coarse:py-2.5">
+      <input type="checkbox" className="size-4 shrink-0 accent-action" {...props} />
+      <span className="truncate">{children}</span>
+    </label>
+  )
+}
+
 /** The form's `ids(name)` gives the ones that are ticked. */
 export function CheckList(props: {
   label: string
@@ -79,18 +88,9 @@ export function CheckList(props: {
       <legend className="mb-1.5 text-sm font-medium">{props.label}</legend>
       <div className="max-h-52 overflow-y-auto rounded-lg border border-edge p-1">
         {props.options.map(({ id, label, detail }) => (
-          <label key={id} className="flex items-center gap-2.5 rounded-md px-2 py-1.5 hover:bg-hover">
-            <input
-              type="checkbox"
-              name={props.name}
-              value={id}
-              defaultChecked={props.ticked?.includes(id)}
-              className="size-4 shrink-0 accent-action"
-            />
-            <span className="truncate">
-              {label} {detail && <span className="ml-1 text-sm text-muted">{detail}</span>}
-            </span>
-          </label>
+          <CheckRow key={id} name={props.name} value={id} defaultChecked={props.ticked?.includes(id)}>
+            {label} {detail && <span className="ml-1 text-sm text-muted">{detail}</span>}
+          </CheckRow>
         ))}
       </div>
     </fieldset>

@@ -2,12 +2,20 @@ import { Toast } from '@base-ui/react/toast'
 import { CircleAlert, CircleCheck, X } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { describeError } from '@/api/errors'
-import { IconButton } from './Button'
+import { buttonClass, IconButton } from './Button'
 
 const manager = Toast.createToastManager()
 
 export function toast(title: string): void {
   manager.add({ title, type: 'success', timeout: 3000 })
+}
+
+export function toastWithAction(title: string, label: string, action: () => void): void {
+  function onClick() {
+    manager.close(id)
+    action()
+  }
+  const id = manager.add({ title, type: 'success', timeout: 8000, actionProps: { children: label, onClick } })
 }
 
 export function toastError(error: unknown): void {
@@ -24,6 +32,7 @@ function ToastList() {
     >
       {item.type === 'error' ? <CircleAlert className="text-danger" /> : <CircleCheck className="text-success" />}
       <Toast.Title className="min-w-0 flex-1 text-sm wrap-anywhere" />
+      <Toast.Action className={buttonClass()} />
       <Toast.Close render={<IconButton label={t('common.close')} />}>
         <X />
       </Toast.Close>

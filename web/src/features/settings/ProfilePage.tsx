@@ -8,6 +8,7 @@ import { usePageTitle } from '@/lib/hooks'
 import { SelectField, TextField } from '@/ui/Field'
 import { Form, type FormValues } from '@/ui/Form'
 import { toast } from '@/ui/Toasts'
+import { NotificationsSection } from './NotificationsSection'
 import { joinDetails, Section } from './Section'
 
 const PAIR = 'grid gap-4 sm:grid-cols-2'
@@ -59,6 +60,7 @@ export function ProfilePage() {
           <SelectField {...theme} />
         </div>
       </Section>
+      <NotificationsSection />
       <Section title={t('auth.password')}>
         <div className="p-4">
           <Form submitLabel={t('profile.changePassword')} variant="secondary" onSubmit={changePassword}>

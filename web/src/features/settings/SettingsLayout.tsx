@@ -17,13 +17,13 @@ export function SettingsLayout() {
     <Page header={<h1 className="font-medium">{t('settings.title')}</h1>}>
       <div className="relative min-h-0 flex-1 overflow-y-auto">
         <div className="column space-y-8 pt-5 pb-12">
-          <nav aria-label={t('settings.title')} className="flex flex-wrap sm:gap-1">
+          <nav aria-label={t('settings.title')} className="grid grid-cols-3 gap-1 sm:flex sm:flex-wrap">
             {TABS.map(({ to, title }) => (
               <Link
                 key={to}
                 to={to}
                 activeOptions={{ exact: true }}
-                className="rounded-lg px-1.5 py-1.5 sm:px-3 text-sm font-medium text-muted hover:text-ink aria-[current=page]:bg-hover aria-[current=page]:text-ink"
+                className="rounded-lg px-3 py-1.5 text-center text-sm font-medium text-muted hover:text-ink aria-[current=page]:bg-hover aria-[current=page]:text-ink max-sm:border pointer-coarse:py-2.5"
               >
                 {t(title)}
               </Link>

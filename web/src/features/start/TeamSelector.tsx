@@ -1,8 +1,7 @@
 import { ChevronDown, User, Users } from 'lucide-react'
-import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useMe } from '@/api/queries'
-import { browserStorage } from '@/lib/storage'
+import { useRemembered } from '@/lib/storage'
 import { Button } from '@/ui/Button'
 import { Menu, MenuChoice } from '@/ui/Menu'
 
@@ -11,13 +10,9 @@ const PERSONAL = 0
 /** The team last chosen, if the member still belongs to it. */
 export function useChosenTeam(): [number, (teamId: number) => void] {
   const me = useMe()
-  const key = `team.${me.person_id}`
-  const [chosen, setChosen] = useState(() => Number(browserStorage.get(key)))
-  function choose(teamId: number) {
-    browserStorage.set(key, String(teamId))
-    setChosen(teamId)
-  }
-  return [me.teams.some((team) => team.team_id === chosen) ? chosen : PERSONAL, choose]
+  const [remembered, remember] = useRemembered(`team.${me.person_id}`)
+  const team = me.teams.find(({ team_id }) => team_id === Number(remembered))
+  return [team?.team_id ?? PERSONAL, (teamId) => remember(String(teamId))]
 }
 
 export function TeamSelector({ value, onChange }: { value: number; onChange: (teamId: number) => void }) {
@@ -31,7 +26,7 @@ export function TeamSelector({ value, onChange }: { value: number; onChange: (te
   return (
     <Menu
       trigger={
-        <Button variant="ghost" title={t('composer.team')}>
+        <Button variant="ghost" title={t('composer.team')} className="min-w-0 shrink!">
           {value === PERSONAL ? <User /> : <Users />}
           <span className="max-w-36 truncate">{options.find((option) => option.value === value)?.label}</span>
           <ChevronDown className="size-3.5" />
