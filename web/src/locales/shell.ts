@@ -1,7 +1,6 @@
 export const en = {
   shell: {
     newChat: 'New chat',
-    artifacts: 'Artifacts',
     sidebar: 'Sidebar',
     openSidebar: 'Open sidebar',
     skip: 'Skip to content',
@@ -109,7 +108,6 @@ export const en = {
 export const zh: typeof en = {
   shell: {
     newChat: '新对话',
-    artifacts: '产物',
     sidebar: '侧边栏',
     openSidebar: '打开侧边栏',
     skip: '跳到主要内容',
@@ -187,7 +185,8 @@ export const zh: typeof en = {
       incident: {
         title: '排查故障',
         text: '从日志、指标和链路中找出原因',
-        prompt: '请根据附件排查这次故障：何时开始，哪个服务最先出问题，最可能的原因是什么？请给出证据，并告诉我下一步该检查什么。',
+        prompt:
+          '请根据附件排查这次故障：何时开始，哪个服务最先出问题，最可能的原因是什么？请给出证据，并告诉我下一步该检查什么。',
       },
       query: {
         title: '向数据提问',
@@ -197,12 +196,14 @@ export const zh: typeof en = {
       noise: {
         title: '告警降噪',
         text: '找出抖动和重复的告警',
-        prompt: '请分析附件中的告警历史：哪些告警最频繁、会自行恢复或总是同时触发？请建议哪些可以合并、调整或删除，以及可能因此漏掉什么。',
+        prompt:
+          '请分析附件中的告警历史：哪些告警最频繁、会自行恢复或总是同时触发？请建议哪些可以合并、调整或删除，以及可能因此漏掉什么。',
       },
       postmortem: {
         title: '起草故障复盘',
         text: '把笔记和日志整理成报告',
-        prompt: '请根据附件中的笔记和日志起草一份对事不对人的故障复盘，包含影响、时间线、原因和后续行动。请标出缺少证据的地方，并以 Markdown 文件交付。',
+        prompt:
+          '请根据附件中的笔记和日志起草一份对事不对人的故障复盘，包含影响、时间线、原因和后续行动。请标出缺少证据的地方，并以 Markdown 文件交付。',
       },
     },
   },

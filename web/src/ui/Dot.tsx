@@ -6,7 +6,11 @@ export function Dot({ label, tone = 'accent', className }: { label: string; tone
     <span
       role="img"
       aria-label={label}
-      className={classes('size-2 shrink-0 rounded-full bg-current forced-color-adjust-none', TONES[tone].text, className)}
+      className={classes(
+        'size-2 shrink-0 rounded-full bg-current forced-color-adjust-none',
+        TONES[tone].text,
+        className,
+      )}
     />
   )
 }

@@ -1,5 +1,5 @@
 import { Link } from '@tanstack/react-router'
-import { Settings, SquarePen } from 'lucide-react'
+import { Files, Settings, SquarePen } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { Logo } from '@/ui/Logo'
 import { useQuestionAlerts } from './attention/useQuestionAlerts'
@@ -25,6 +25,10 @@ export function SidebarContent() {
         <Link to="/" className={SIDEBAR_ROW}>
           <SquarePen className="text-muted" />
           {t('shell.newChat')}
+        </Link>
+        <Link to="/artifacts" className={SIDEBAR_ROW}>
+          <Files className="text-muted" />
+          {t('artifacts.title')}
         </Link>
       </div>
       <Chats />

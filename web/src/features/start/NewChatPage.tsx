@@ -1,19 +1,30 @@
 import { useMutation } from '@tanstack/react-query'
 import { Link, useNavigate, useRouter } from '@tanstack/react-router'
-import { FlaskConical } from 'lucide-react'
-import { useEffect, useRef } from 'react'
+import { FlaskConical, HatGlasses } from 'lucide-react'
+import { useEffect, useId, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
-import { refresh, useIsAdmin, useServerInfo } from '@/api/queries'
-import { Composer } from '@/features/composer/Composer'
+import { isOutOfReach } from '@/api/errors'
+import { refresh, useIsAdmin, useMe, useServerInfo } from '@/api/queries'
+import { Composer, type ComposerHandle } from '@/features/composer/Composer'
 import { sendMessage, type Outgoing } from '@/features/composer/send'
 import { Page } from '@/features/shell/Page'
+import { VersionNotice } from '@/features/shell/VersionNotice'
 import { usePageTitle } from '@/lib/hooks'
+import { tabStorage, useRemembered } from '@/lib/storage'
 import { currentLanguage } from '@/locales'
 import { Button } from '@/ui/Button'
 import { Notice } from '@/ui/Notice'
+import { Switch } from '@/ui/Switch'
 import { toastError } from '@/ui/Toasts'
+import { Suggestions } from './Suggestions'
 import { TeamSelector, useChosenTeam } from './TeamSelector'
+
+/** The chosen team may have been left or deleted since the page loaded. */
+async function recheckTeams(error: unknown): Promise<never> {
+  if (isOutOfReach(error)) await refresh('me/get')
+  throw error
+}
 
 export function NewChatPage() {
   const { t } = useTranslation()
@@ -22,8 +33,13 @@ export function NewChatPage() {
   const server = useServerInfo()
   const isAdmin = useIsAdmin()
   const [team_id, chooseTeam] = useChosenTeam()
+  // It outlives a reload, as the unsent text does.
+  const [incognitoSet, setIncognito] = useRemembered(`incognito.${useMe().person_id}`, tabStorage)
+  const incognito = incognitoSet !== ''
+  const incognitoNote = useId()
+  const composer = useRef<ComposerHandle>(null)
   // Kept, so that a second try after a failed upload doesn't leave an empty session behind.
-  const created = useRef<{ session_id: string; team_id: number }>(undefined)
+  const created = useRef<{ session_id: string; choices: string }>(undefined)
   usePageTitle(t('shell.newChat'))
 
   useEffect(() => {
@@ -37,44 +53,69 @@ export function NewChatPage() {
   }
 
   async function send(outgoing: Outgoing) {
-    if (created.current?.team_id !== team_id) {
-      const { session_id } = await call('session/create', { app_name: 'ai-sre', team_id, language: currentLanguage() })
-      created.current = { session_id, team_id }
+    const fields = { team_id, incognito, language: currentLanguage() }
+    const choices = JSON.stringify(fields)
+    if (created.current?.choices !== choices) {
+      const creating = call('session/create', { app_name: 'ai-sre', entry_kind: 'web', ...fields })
+      const { session_id } = await creating.catch(recheckTeams)
+      created.current = { session_id, choices }
     }
     await sendMessage(created.current.session_id, outgoing)
+    setIncognito('')
   }
 
   const sample = useMutation({
-    mutationFn: () => call('session/sample', { team_id, language: currentLanguage() }),
+    mutationFn: () => call('session/sample', { team_id, language: currentLanguage() }).catch(recheckTeams),
     onError: toastError,
   })
 
   return (
     <Page>
       <div className="flex min-h-0 flex-1 overflow-y-auto">
-        <div className="m-auto w-full max-w-2xl px-4 pt-6 pb-[12vh] sm:px-6">
+        <div className="m-auto w-full max-w-2xl px-4 pt-6 pb-[8vh] sm:px-6">
           <h1 className="text-center text-2xl font-semibold tracking-tight">{t('start.title')}</h1>
           <p className="mx-auto mt-2 mb-7 max-w-lg text-center text-balance text-muted">{t('start.text')}</p>
-          <Composer
-            draftKey="new"
-            rows={3}
-            placeholder={t('composer.first')}
-            onSend={send}
-            onSent={() => created.current && open(created.current.session_id)}
-          >
-            <TeamSelector value={team_id} onChange={chooseTeam} />
-          </Composer>
-          <div className="mt-5 flex flex-wrap items-center justify-center gap-x-3 gap-y-2 text-sm text-muted">
-            {t('start.noData')}
-            <Button
-              className="text-ink"
-              busy={sample.isPending}
-              onClick={() => sample.mutate(undefined, { onSuccess: ({ session_id }) => open(session_id) })}
+          <div className="space-y-3">
+            <Suggestions onChoose={(prompt) => composer.current?.fill(prompt)} />
+            <VersionNotice />
+            <Composer
+              ref={composer}
+              draftKey="new"
+              rows={3}
+              placeholder={t('composer.first')}
+              onSend={send}
+              onSent={() => created.current && open(created.current.session_id)}
             >
-              {!sample.isPending && <FlaskConical className="text-accent" />}
-              {t('start.sample')}
-            </Button>
+              <TeamSelector value={team_id} onChange={chooseTeam} />
+              <Switch
+                checked={incognito}
+                title={t('start.incognitoText')}
+                aria-describedby={incognito ? incognitoNote : undefined}
+                className="h-8 shrink-0 px-2 text-sm font-medium text-muted hover:bg-hover hover:text-ink pointer-coarse:h-10"
+                onChange={(on) => setIncognito(on ? 'yes' : '')}
+              >
+                {t('start.incognito')}
+              </Switch>
+            </Composer>
           </div>
+          {incognito ? (
+            <p id={incognitoNote} className="mt-5 flex min-h-8 justify-center gap-2 text-sm text-muted">
+              <HatGlasses className="mt-0.5" />
+              {t('start.incognitoText')} {team_id !== 0 && t('start.incognitoInTeam')}
+            </p>
+          ) : (
+            <div className="mt-5 flex flex-wrap items-center justify-center gap-x-3 gap-y-2 text-sm text-muted">
+              {t('start.noData')}
+              <Button
+                className="text-ink"
+                busy={sample.isPending}
+                onClick={() => sample.mutate(undefined, { onSuccess: ({ session_id }) => open(session_id) })}
+              >
+                {!sample.isPending && <FlaskConical className="text-accent" />}
+                {t('start.sample')}
+              </Button>
+            </div>
+          )}
           <div className="mt-8 space-y-2">
             {!server.has_model && (
               <Notice>

@@ -18,7 +18,7 @@ function onPermissionChange(listener: () => void): () => void {
 function permission() {
   // Android has the class, but shows only a service worker's notifications.
   const usable = isSecureContext && typeof Notification !== 'undefined' && !navigator.userAgent.includes('Android')
-  return usable ? STATES[Notification.permission] : 'unavailable'
+  return usable ? STATES[Notification.permission] : ('unavailable' as const)
 }
 
 export function useNotifications() {

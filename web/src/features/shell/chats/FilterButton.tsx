@@ -15,7 +15,9 @@ export function FilterButton() {
   const description = changed ? t('filter.on') : undefined
   return (
     <Popover.Root>
-      <Popover.Trigger render={<IconButton label={t('filter.title')} aria-description={description} className="relative" />}>
+      <Popover.Trigger
+        render={<IconButton label={t('filter.title')} aria-description={description} className="relative" />}
+      >
         <ListFilter />
         {description && <Dot label={description} className="absolute top-1 right-1" />}
       </Popover.Trigger>

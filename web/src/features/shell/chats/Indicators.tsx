@@ -12,7 +12,10 @@ export function Indicators({ session, unread, now }: { session: SessionInfo; unr
   if (is_running) return <Spinner label={t('common.running')} className="size-3.5 text-accent" />
   if (!needs_input && count === 0 && !unread) {
     return (
-      <time dateTime={new Date(session.updated_at).toISOString()} className="shrink-0 text-xs text-muted group-hover:hidden">
+      <time
+        dateTime={new Date(session.updated_at).toISOString()}
+        className="shrink-0 text-xs text-muted group-hover:hidden"
+      >
         {formatAge(now - session.updated_at, i18n.language) ?? t('common.now')}
       </time>
     )
@@ -23,7 +26,11 @@ export function Indicators({ session, unread, now }: { session: SessionInfo; unr
         <MessageCircleQuestionMark role="img" aria-label={t('attention.needsYou')} className="text-warning" />
       )}
       {count > 0 && (
-        <span role="img" aria-label={t('chats.tasks', { count })} className="flex items-center gap-0.5 text-xs text-muted">
+        <span
+          role="img"
+          aria-label={t('chats.tasks', { count })}
+          className="flex items-center gap-0.5 text-xs text-muted"
+        >
           <Telescope className="size-3.5" />
           {count}
         </span>

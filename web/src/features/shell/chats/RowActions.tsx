@@ -9,7 +9,7 @@ import { toastError, toastWithAction } from '@/ui/Toasts'
 
 /** The list is fetched after a refusal too, since the session may be gone. */
 function thenRefresh(change: Promise<unknown>): void {
-  void change.catch(toastError).then(() => refresh('session/list'))
+  void change.catch(toastError).then(() => refresh('session/list', 'session/get'))
 }
 
 /** Buttons that a pointer or the keyboard reveals, and a menu on a touch screen, which has no hover. */

@@ -32,7 +32,9 @@ export const SessionRow = memo(function SessionRow(props: { session: SessionInfo
       <Tooltip.Root disableHoverablePopup>
         <Tooltip.Trigger
           className="min-w-0 flex-1 rounded-lg px-2.5 py-1.5 text-sm -outline-offset-2 pointer-coarse:py-3 pointer-coarse:pr-0"
-          render={<Link to="/sessions/$sessionId" params={{ sessionId }} hash={match ? `turn=${match.invocation_id}` : ''} />}
+          render={
+            <Link to="/sessions/$sessionId" params={{ sessionId }} hash={match ? `turn=${match.invocation_id}` : ''} />
+          }
         >
           <span className="flex items-center gap-1.5">
             {session.pinned_at > 0 && <Trait icon={Pin} label={t('chats.pinned')} />}

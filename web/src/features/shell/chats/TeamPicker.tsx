@@ -21,7 +21,9 @@ export function TeamPicker({ value, onChange }: { value: number[]; onChange: (te
           <CheckRow
             key={team_id}
             checked={value.includes(team_id)}
-            onChange={({ target }) => onChange(target.checked ? [...value, team_id] : value.filter((id) => id !== team_id))}
+            onChange={({ target }) =>
+              onChange(target.checked ? [...value, team_id] : value.filter((id) => id !== team_id))
+            }
           >
             {team_name}
           </CheckRow>
