@@ -11,7 +11,7 @@ const SUGGESTIONS = [
 export function Suggestions({ onChoose }: { onChoose: (prompt: string) => void }) {
   const { t } = useTranslation()
   return (
-    <div role="group" aria-label={t('start.suggestionsLabel')} className="grid grid-cols-2 gap-2">
+    <div role="group" aria-label={t('start.suggestionsLabel')} className="grid auto-rows-fr grid-cols-2 gap-2">
       {SUGGESTIONS.map(({ name, Icon }) => (
         <button
           key={name}
