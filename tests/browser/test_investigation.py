@@ -41,7 +41,7 @@ def test_a_model_runs_commands_on_an_uploaded_log(page, model):
         expect_idle(page)
         expect(row(page, "app.log")).to_be_visible()
         expect(page.get_by_role("main").locator("header")).to_contain_text("scripted")
-        expect(page.get_by_role("main").locator("header")).to_contain_text("tokens")
+        expect(page.get_by_role("main").locator("header")).to_contain_text("Context")
 
         expect(tool_block(page, count)).to_have_count(0)
         tool_block(page, "4 steps").click()

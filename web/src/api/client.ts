@@ -21,7 +21,7 @@ type BodyArgument<R extends Route> = [BodyOf<R>] extends [never] ? [] : [body: B
 interface Options {
   body: unknown
   signal?: AbortSignal
-  parseAs?: 'stream'
+  parseAs?: 'stream' | 'blob'
 }
 
 /** openapi-fetch can't follow a route that is a type parameter, so the exported functions carry the types. */
@@ -50,12 +50,17 @@ export async function call<R extends Route>(route: R, ...[body]: BodyArgument<R>
   return envelope.data
 }
 
-export async function upload(sessionId: string, file: File): Promise<Schemas['UploadedAttachment']> {
+export async function upload(sessionId: string, file: File, relativePath = ''): Promise<Schemas['UploadedAttachment']> {
   const body = new FormData()
   body.set('session_id', sessionId)
+  if (relativePath) body.set('relative_path', relativePath)
   body.set('file', file)
   const envelope = (await send('attachment/upload', { body })) as { data: Schemas['UploadedAttachment'] }
   return envelope.data
+}
+
+export async function exportSession(body: BodyOf<'session/export'>): Promise<Blob> {
+  return (await send('session/export', { body, parseAs: 'blob' })) as Blob
 }
 
 export async function openStream(body: BodyOf<'session/subscribe'>, signal: AbortSignal) {

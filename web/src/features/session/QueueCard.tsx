@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { useMe } from '@/api/queries'
 import type { PendingMessage } from '@/api/types'
+import { bundles } from '@/features/composer/bundles'
 import { Button, IconButton } from '@/ui/Button'
 import { DisclosureButton } from '@/ui/Disclosure'
 import { toastError } from '@/ui/Toasts'
@@ -83,7 +84,7 @@ export function QueueCard({ sessionId: session_id, messages, onWithdrawn }: Prop
 }
 
 function Summary({ message }: { message: PendingMessage }) {
-  const names = filesOf(message).map((file) => file.filename)
+  const names = bundles(filesOf(message)).map((bundle) => bundle.name)
   return (
     <span className="mr-2 flex min-w-0 flex-1 items-center gap-2">
       <span className="truncate empty:hidden">{message.query}</span>

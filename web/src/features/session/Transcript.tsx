@@ -9,13 +9,20 @@ import { Working } from './cards/Working'
 import { splitPending, type SessionState } from './state'
 import { TurnView } from './TurnView'
 
-export function Transcript({ state, onLoadOlder }: { state: SessionState; onLoadOlder: () => Promise<void> }) {
+interface Props {
+  state: SessionState
+  /** The invocation id of a turn to point out. */
+  marked: string
+  onLoadOlder: () => Promise<void>
+}
+
+export function Transcript({ state, marked, onLoadOlder }: Props) {
   const { t } = useTranslation()
-  const older = useMutation({ mutationFn: onLoadOlder, onError: toastError })
+  const older = useMutation({ mutationFn: () => onLoadOlder(), onError: toastError })
   const { starting } = splitPending(state)
   const last = state.turns.at(-1)
   return (
-    <div role="log" aria-label={t('session.transcript')} aria-busy={state.running} className="column space-y-8 py-6">
+    <div role="log" aria-label={t('session.transcript')} aria-busy={state.running} className="column space-y-6 py-6">
       {state.olderCursor && (
         <div className="text-center">
           <Button busy={older.isPending} onClick={() => older.mutate()}>
@@ -29,11 +36,12 @@ export function Transcript({ state, onLoadOlder }: { state: SessionState; onLoad
           turn={turn}
           latest={turn === last && !starting}
           running={turn === last && state.running}
+          marked={turn.invocationId === marked}
           draft={turn === last ? state.draft : null}
         />
       ))}
       {starting && (
-        <div className="space-y-4">
+        <div>
           <UserMessage text={starting.query} files={filesOf(starting)} />
           <Working />
         </div>

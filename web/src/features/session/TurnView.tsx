@@ -1,12 +1,17 @@
 import { CircleStop } from 'lucide-react'
 import { memo, useMemo } from 'react'
 import { useTranslation } from 'react-i18next'
-import { useMe } from '@/api/queries'
+import { PresentedFiles } from '@/features/artifacts/PresentedFiles'
 import { FindingsCard } from '@/features/findings/FindingsCard'
 import { Badge } from '@/ui/Badge'
 import { Answer, BuiltinLabel } from './cards/Answer'
+import { Compacting } from './cards/Compaction'
+import { ForkDivider } from './cards/ForkDivider'
 import { ItemCard } from './cards/ItemCard'
-import { UserMessage } from './cards/UserMessage'
+import { TodoBadge } from './cards/TodoBadge'
+import { MessageActions, UserMessage } from './cards/UserMessage'
+import { Working } from './cards/Working'
+import { useSessionTools } from './context'
 import { outline, withDraft } from './outline'
 import type { Draft, Turn } from './state'
 import { Trail } from './Trail'
@@ -15,37 +20,48 @@ interface Props {
   turn: Turn
   latest: boolean
   running: boolean
+  /** Whether it is being edited, or a link led to it. */
+  marked: boolean
   draft: Draft | null
 }
 
-export const TurnView = memo(function TurnView({ turn, latest, running, draft }: Props) {
+export const TurnView = memo(function TurnView({ turn, latest, running, marked, draft }: Props) {
   const { t } = useTranslation()
-  const me = useMe()
-  const settled = useMemo(() => outline(turn.events, running), [turn.events, running])
-  const { question, trail, warnings, answer, report, interrupted, durationMs } = withDraft(settled, draft)
+  const { address, readerId, canContinue } = useSessionTools()
+  const { invocationId, events } = turn
+  const settled = useMemo(() => outline(events, running), [events, running])
+  const shown = withDraft(settled, draft)
+  const { prompt, trail, warnings, answer, report, todos, presented, compacting, fork, interrupted } = shown
+  if (fork) return <ForkDivider fork={fork} />
+
+  const hasWork = !latest || running || answer !== undefined || trail.some((item) => item.kind !== 'model_retry')
   return (
-    <article data-latest={latest || undefined} className="space-y-4">
-      {question && (
+    <article data-turn={invocationId} tabIndex={-1} className="space-y-4 outline-none">
+      {prompt && (
         <UserMessage
-          text={question.text}
-          files={question.files}
-          author={question.personId === me.person_id ? undefined : question.personName}
-        />
+          text={prompt.text}
+          files={prompt.files}
+          author={prompt.personId === readerId ? undefined : prompt.personName}
+          marked={marked}
+        >
+          <MessageActions invocationId={invocationId} text={prompt.text} hasWork={hasWork} />
+        </UserMessage>
       )}
-      <Trail
-        items={trail}
-        running={running}
-        answered={answer !== undefined}
-        startedAt={turn.events[0]?.created_at}
-        durationMs={durationMs}
-      />
+      <Trail items={trail} running={running} answered={answer !== undefined} durationMs={shown.durationMs}>
+        {todos && todos.length > 0 && <TodoBadge todos={todos} live={running} />}
+        {compacting && <Compacting {...compacting} />}
+        {running && !answer && !compacting && <Working since={shown.activeSince} />}
+      </Trail>
       {warnings.map((item, index) => (
         <ItemCard key={index} item={item} live={running} />
       ))}
+      {presented.length > 0 && (
+        <PresentedFiles files={presented} shareToken={address.share_token} readOnly={!canContinue} />
+      )}
       {(answer || report || interrupted) && (
-        <div data-conclusion className="space-y-4">
+        <div data-conclusion={!shown.waiting || undefined} className="space-y-4">
           {answer?.builtin && <BuiltinLabel />}
-          {answer && !answer.builtin && <Answer answer={answer} />}
+          {answer && !answer.builtin && <Answer answer={answer} invocationId={invocationId} />}
           {interrupted && (
             <div>
               <Badge tone="warning">
@@ -56,7 +72,7 @@ export const TurnView = memo(function TurnView({ turn, latest, running, draft }:
           )}
           {report && <FindingsCard report={report} />}
           {/* Built-in analysis puts the findings in words, so the findings themselves lead. */}
-          {answer?.builtin && <Answer answer={answer} />}
+          {answer?.builtin && <Answer answer={answer} invocationId={invocationId} />}
         </div>
       )}
     </article>

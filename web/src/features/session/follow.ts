@@ -3,6 +3,7 @@ import { openStream } from '@/api/client'
 import { isTransient } from '@/api/errors'
 import { readFrames } from '@/api/frames'
 import type { Frame } from '@/api/types'
+import type { SessionAddress } from './address'
 import { claimStreamSlot, LEASE_MS, type Lease } from './streamSlots'
 
 /** A tab with no lease reads for this long, then gives its connection back. */
@@ -23,11 +24,11 @@ export class Follower {
   private stopped = false
   private cutShort = () => {}
   private lastEventId: string
-  private readonly sessionId: string
+  private readonly address: SessionAddress
   private readonly listener: Listener
 
-  constructor(sessionId: string, lastEventId: string, listener: Listener) {
-    this.sessionId = sessionId
+  constructor(address: SessionAddress, lastEventId: string, listener: Listener) {
+    this.address = address
     this.lastEventId = lastEventId
     this.listener = listener
     void this.run()
@@ -78,7 +79,7 @@ export class Follower {
     const renewal = lease && setInterval(() => lease.renew() || close(), LEASE_MS / 3)
     let opened = false
     try {
-      const request = { session_id: this.sessionId, last_event_id: this.lastEventId, follow: lease !== undefined }
+      const request = { ...this.address, last_event_id: this.lastEventId, follow: lease !== undefined }
       const stream = await openStream(request, connection.signal)
       opened = true
       this.listener.onConnected()

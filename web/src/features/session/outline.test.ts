@@ -6,7 +6,7 @@ const environment = (phase: 'creating' | 'starting' | 'ready' | 'failed') =>
   event('a', { kind: 'environment', phase, mode: 'init', message: '' })
 
 test('the last text is the answer, and remarks on the way belong to the trail', () => {
-  const { question, trail, answer } = outline(
+  const { prompt, trail, answer } = outline(
     [
       asked('a', 'why?'),
       replied('a', { text: 'Hm', thought: true }, { text: 'Looking.' }, toolCall('1')),
@@ -15,7 +15,7 @@ test('the last text is the answer, and remarks on the way belong to the trail', 
     ],
     false,
   )
-  expect(question?.text).toBe('why?')
+  expect(prompt?.text).toBe('why?')
   expect(trail).toMatchObject([{ kind: 'thought' }, { text: 'Looking.' }, { status: 'ok', output: 'app.log' }])
   expect(answer?.text).toBe('The disk.')
 })

@@ -1,8 +1,8 @@
-/** Arranges a turn's events for reading: the question, the trail that folds away, and what must stay in view. */
-import type { FileInfo, Report, Schemas, SessionEvent } from '@/api/types'
+/** Arranges a turn's events for reading: the prompt, the trail that folds away, and what must stay in view. */
+import type { Citation, FileInfo, Report, Schemas, SessionEvent, Todo } from '@/api/types'
 import type { Draft } from './state'
 
-export interface Question {
+export interface Prompt {
   text: string
   files: FileInfo[]
   personId: number
@@ -24,8 +24,23 @@ export interface TextItem {
   kind: 'text'
   text: string
   streaming: boolean
-  builtin: boolean
-  cutOff: boolean
+  /** Absent if the server hasn't checked the text: it is still coming, or was stopped. */
+  citations?: Citation[]
+  builtin?: boolean
+  cutOff?: boolean
+  commandReply?: boolean
+  /** Whether it completed its turn. */
+  final?: boolean
+}
+
+export interface QuestionItem {
+  kind: 'question'
+  callId: string
+  invocationId: string
+  /** Empty if they are on an older page than their answers. */
+  questions: Schemas['Question'][]
+  /** Absent while it waits, and empty if it was stopped first. */
+  answers?: Schemas['Answer'][]
 }
 
 export interface EnvironmentItem {
@@ -38,32 +53,61 @@ export type Item =
   | ToolItem
   | TextItem
   | EnvironmentItem
+  | QuestionItem
+  | Schemas['CompactedDetail']
   | { kind: 'thought'; text: string; streaming: boolean }
   | { kind: 'error'; message: string }
   | Schemas['RetryDetail']
   | Schemas['LimitDetail']
 
 export interface Outline {
-  question?: Question
+  prompt?: Prompt
   trail: Item[]
   /** Problems, which bear on how far to trust the answer, and so never fold. */
   warnings: Item[]
   answer?: TextItem
   /** The turn's last triage report. */
   report?: Report
+  /** The plan as the turn last wrote it. */
+  todos?: Todo[]
+  presented: Schemas['PresentedFile'][]
+  /** Set while the turn's last event is a step of a compaction. */
+  compacting?: Schemas['CompactingDetail'] & { since: number }
+  fork?: Schemas['ForkDetail']
   interrupted: boolean
+  /** Whether a question is still open. */
+  waiting: boolean
+  /** The turn's start, moved on by the time that it spent waiting for a person. */
+  activeSince: number
   durationMs: number
 }
+
+/** These show as a plan and as a question, and as calls only if they fail. */
+const TOOLS_WITH_CARDS = new Set(['write_todos', 'ask_user'])
 
 export function outline(events: SessionEvent[], running: boolean): Outline {
   const result: Outline = {
     trail: [],
     warnings: [],
+    presented: [],
     interrupted: false,
-    durationMs: (events.at(-1)?.created_at ?? 0) - (events[0]?.created_at ?? 0),
+    waiting: false,
+    activeSince: events[0]?.created_at ?? 0,
+    durationMs: 0,
   }
-  for (const event of events) addEvent(result, event)
+  let previous = result.activeSince
+  for (const event of events) {
+    if (event.detail.kind === 'tool_result' && event.detail.answers) result.activeSince += event.created_at - previous
+    previous = event.created_at
+    addEvent(result, event)
+  }
+  result.durationMs = previous - result.activeSince
+  result.waiting = result.trail.some((item) => item.kind === 'question' && !item.answers)
+  result.trail = result.trail.filter(
+    (item) => !(item.kind === 'tool' && TOOLS_WITH_CARDS.has(item.name) && item.status !== 'error'),
+  )
   if (!running) {
+    result.compacting = undefined
     for (const item of result.trail) {
       if (item.kind === 'tool' && item.status === 'running')
         item.status = result.interrupted ? 'interrupted' : 'unknown'
@@ -77,16 +121,17 @@ export function withDraft(settled: Outline, draft: Draft | null): Outline {
   const result = { ...settled, trail: [...settled.trail] }
   demoteAnswer(result)
   if (draft.thought.trim()) result.trail.push({ kind: 'thought', text: draft.thought, streaming: !draft.text })
-  if (draft.text.trim())
-    result.answer = { kind: 'text', text: draft.text, streaming: true, builtin: false, cutOff: false }
+  if (draft.text.trim()) result.answer = { kind: 'text', text: draft.text, streaming: true }
   return result
 }
 
 function addEvent(result: Outline, event: SessionEvent): void {
   const { detail } = event
+  const { compacting } = result
+  result.compacting = undefined
   switch (detail.kind) {
     case 'user_message':
-      result.question = {
+      result.prompt = {
         text: textOf(event, false),
         files: detail.files,
         personId: detail.person_id,
@@ -112,9 +157,21 @@ function addEvent(result: Outline, event: SessionEvent): void {
       result.interrupted = true
       return
     case 'asked':
+      result.trail.push({
+        kind: 'question',
+        callId: detail.call_id,
+        invocationId: event.invocation_id,
+        questions: detail.questions,
+      })
+      return
     case 'compacting':
+      result.compacting = { ...detail, since: compacting?.since ?? event.created_at }
+      return
     case 'compacted':
+      result.trail.push(detail)
+      return
     case 'forked':
+      result.fork = detail
       return
     default:
       // A new kind fails the type check here. A page that is older than its server skips it.
@@ -124,7 +181,9 @@ function addEvent(result: Outline, event: SessionEvent): void {
 
 function textOf(event: SessionEvent, thought: boolean): string {
   const parts = event.content?.parts ?? []
-  return parts.flatMap((part) => (part.text && Boolean(part.thought) === thought ? [part.text] : [])).join('\n\n')
+  const texts = parts.flatMap((part) => (part.text && Boolean(part.thought) === thought ? [part.text] : []))
+  // The offsets of citations count through the parts with nothing between them.
+  return texts.join(thought ? '\n\n' : '')
 }
 
 /** Text that more work follows was a remark on the way, not the answer. */
@@ -138,8 +197,18 @@ function addModelMessage(result: Outline, event: SessionEvent, detail: Schemas['
   const thought = textOf(event, true)
   if (thought.trim()) result.trail.push({ kind: 'thought', text: thought, streaming: false })
   const text = textOf(event, false)
-  if (text.trim())
-    result.answer = { kind: 'text', text, streaming: false, builtin: detail.builtin, cutOff: detail.cut_off }
+  if (text.trim()) {
+    result.answer = {
+      kind: 'text',
+      text,
+      streaming: false,
+      citations: event.partial ? undefined : detail.citations,
+      builtin: detail.builtin,
+      cutOff: detail.cut_off,
+      commandReply: detail.command_reply,
+      final: event.turn_complete,
+    }
+  }
   for (const { function_call: call } of event.content?.parts ?? []) {
     if (!call) continue
     demoteAnswer(result)
@@ -156,8 +225,11 @@ function addModelMessage(result: Outline, event: SessionEvent, detail: Schemas['
 
 function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['ToolResultDetail']): void {
   if (detail.triage) result.report = detail.triage
+  if (detail.todos) result.todos = detail.todos
+  if (detail.files) result.presented.push(...detail.files)
   for (const { function_response: reply } of event.content?.parts ?? []) {
     if (!reply) continue
+    closeQuestion(result, event.invocation_id, reply.id, detail.answers)
     const output = reply.response.output ?? reply.response.error ?? reply.response
     const outcome = {
       status: detail.status,
@@ -168,6 +240,17 @@ function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['To
     if (call) Object.assign(call, outcome)
     else result.trail.push({ kind: 'tool', callId: reply.id, name: reply.name, ...outcome })
   }
+}
+
+function closeQuestion(
+  result: Outline,
+  invocationId: string,
+  callId: string,
+  answers: Schemas['Answer'][] | null,
+): void {
+  const question = result.trail.findLast((item) => item.kind === 'question' && item.callId === callId)
+  if (question) Object.assign(question, { answers: answers ?? [] })
+  else if (answers) result.trail.push({ kind: 'question', callId, invocationId, questions: [], answers })
 }
 
 function addEnvironmentPhase(result: Outline, phase: Schemas['EnvironmentDetail']): void {

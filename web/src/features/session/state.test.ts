@@ -74,7 +74,9 @@ test('an older page that cuts a turn in two joins it up again', () => {
   const events = [asked('a', '1'), asked('b', '2'), replied('b', { text: '3' }), asked('c', '4')]
   const newest = fromSnapshot(page(events.slice(2), { older: 'cursor' }))
   expect(newest.olderCursor).toBe('cursor')
-  expect(reduce(newest, { type: 'older', page: page(events.slice(0, 2)) })).toEqual(fromSnapshot(page(events)))
+  const older = { type: 'older', cursor: 'cursor', page: page(events.slice(0, 2)) } as const
+  expect(reduce(newest, older)).toEqual(fromSnapshot(page(events)))
+  expect(reduce(reduce(newest, older), older)).toEqual(fromSnapshot(page(events)))
 })
 
 test('a new event leaves earlier turns untouched, so that they need no rendering', () => {

@@ -29,7 +29,8 @@ export interface SessionState {
 export type Action =
   | { type: 'frames'; frames: Frame[] }
   | { type: 'connected' }
-  | { type: 'older'; page: SessionPage }
+  /** `cursor` is what the page was asked for with, so that one fetched twice is added once. */
+  | { type: 'older'; cursor: string; page: SessionPage }
   | { type: 'info'; info: SessionInfo }
   /** The server's answers to this tab's own requests, which may come before or after the same news as frames. */
   | { type: 'accepted'; message: PendingMessage }
@@ -56,6 +57,7 @@ export function reduce(state: SessionState, action: Action): SessionState {
     case 'connected':
       return state.draft ? { ...state, draft: { ...state.draft, stale: true } } : state
     case 'older':
+      if (action.cursor !== state.olderCursor) return state
       return { ...state, turns: prependEvents(state.turns, action.page.events), olderCursor: olderCursor(action.page) }
     case 'info':
       return { ...state, info: action.info }
@@ -84,6 +86,10 @@ function applyFrame(before: SessionState, frame: Frame): SessionState {
   switch (frame.type) {
     case 'user':
       return { ...dequeue(state, [frame.invocation_id]), running: true, draft: null }
+    case 'session_turn_resumed':
+      return { ...state, running: true }
+    case 'session.rewound':
+      return rewind(state, frame.payload.invocation_ids as string[])
     case 'assistant_token':
       return { ...state, draft: extendDraft(state.draft, frame.payload as Schemas['Content']) }
     case 'assistant_reset':
@@ -108,6 +114,13 @@ function applyFrame(before: SessionState, frame: Frame): SessionState {
 function applyEvent(state: SessionState, event: SessionEvent): SessionState {
   const endsDraft = event.detail.kind === 'model_message' || state.draft?.stale
   return { ...state, turns: appendEvent(state.turns, event), draft: endsDraft ? null : state.draft }
+}
+
+/** A rewind reaches to the end of the session, so whatever was running is among the turns that go. */
+function rewind(state: SessionState, invocationIds: string[]): SessionState {
+  const wiped = new Set(invocationIds)
+  const turns = state.turns.filter((turn) => !wiped.has(turn.invocationId))
+  return { ...dequeue(state, invocationIds), turns, running: false, draft: null }
 }
 
 function appendEvent(turns: Turn[], event: SessionEvent): Turn[] {

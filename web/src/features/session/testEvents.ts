@@ -41,9 +41,11 @@ export function toolCall(id: string): Schemas['Part'] {
 
 export function toolResult(turn: string, id: string, response: { output: string } | { error: string }): SessionEvent {
   const status = 'error' in response ? 'error' : 'ok'
-  return event(turn, { kind: 'tool_result', status, duration_ms: 5, triage: null, todos: null, answers: null }, [
-    { function_response: { id, name: 'bash', response } },
-  ])
+  return event(
+    turn,
+    { kind: 'tool_result', status, duration_ms: 5, triage: null, files: null, todos: null, answers: null },
+    [{ function_response: { id, name: 'bash', response } }],
+  )
 }
 
 export function pending(turn: string, query: string): PendingMessage {

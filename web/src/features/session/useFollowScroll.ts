@@ -10,10 +10,15 @@ function endOf(view: HTMLElement): number {
 
 /** The end, unless that would push the start of the last turn's conclusion out of view. */
 function restingPoint(view: HTMLElement): number {
-  const conclusion = view.querySelector('[data-latest] [data-conclusion]')
-  if (!conclusion) return endOf(view)
-  const top = conclusion.getBoundingClientRect().top - view.getBoundingClientRect().top + view.scrollTop
-  return Math.max(0, Math.min(endOf(view), top - view.clientHeight * LEAD_IN))
+  // From the last child, since this runs on every scroll and a long transcript takes long to search.
+  const conclusion = view.firstElementChild?.lastElementChild?.querySelector('[data-conclusion]')
+  return conclusion ? pointOf(view, conclusion, view.clientHeight * LEAD_IN) : endOf(view)
+}
+
+/** The position that shows the element this far below the top. */
+function pointOf(view: HTMLElement, element: Element, margin: number): number {
+  const top = element.getBoundingClientRect().top - view.getBoundingClientRect().top + view.scrollTop
+  return Math.max(0, Math.min(endOf(view), top - margin))
 }
 
 /** Keeps a changing transcript at its resting point, until the reader scrolls away or unfolds something. */
@@ -29,7 +34,7 @@ export function useFollowScroll() {
     if (!view) return
     const rest = restingPoint(view)
     // Following the end of a long answer lasts until the next turn.
-    if (target.current && rest === endOf(view)) target.current = restingPoint
+    if (target.current === endOf && rest === endOf(view)) target.current = restingPoint
     if (target.current) view.scrollTop = target.current(view)
     last.current = { top: view.scrollTop, end: endOf(view) }
     setBehind(view.scrollTop < rest - 4 * SLACK_PX)
@@ -39,6 +44,15 @@ export function useFollowScroll() {
     target.current = restingPoint
     settle()
   }, [settle])
+
+  /** Holds the element at the top, also while what is above it is still taking shape. */
+  const reveal = useCallback(
+    (element: Element) => {
+      target.current = (view) => (element.isConnected ? pointOf(view, element, SLACK_PX) : restingPoint(view))
+      settle()
+    },
+    [settle],
+  )
 
   useLayoutEffect(() => {
     const view = viewRef.current
@@ -71,10 +85,11 @@ export function useFollowScroll() {
 
   /** Call it just before adding content at the top, and its result just after. */
   const holdPosition = useCallback(() => {
+    target.current = undefined
     const view = viewRef.current
     const fromEnd = view ? view.scrollHeight - view.scrollTop : 0
     return () => view?.scrollTo({ top: view.scrollHeight - fromEnd })
   }, [])
 
-  return { viewRef, behind, follow, holdPosition }
+  return { viewRef, behind, follow, reveal, holdPosition }
 }

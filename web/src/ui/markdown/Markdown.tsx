@@ -1,4 +1,5 @@
-import { memo, useEffect, useState } from 'react'
+import { memo, useEffect, useState, type ReactNode } from 'react'
+import { Slot, Slots, splitAtSlots } from './slots'
 
 type RendererModule = typeof import('./Renderer')
 
@@ -10,12 +11,28 @@ export async function loadMarkdown(): Promise<RendererModule | undefined> {
   return loaded
 }
 
+interface Props {
+  text: string
+  streaming?: boolean
+  /** What shows in place of each `slotMark` in the text. */
+  slots?: ReactNode[]
+}
+
 /** The renderer is one of the console's largest scripts, so the text shows plain until it has arrived. */
-export const Markdown = memo(function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
+export const Markdown = memo(function Markdown({ text, streaming = false, slots }: Props) {
   const [module, setModule] = useState(loaded)
   useEffect(() => {
     if (!module) void loadMarkdown().then(setModule)
   }, [module])
-  if (!module) return <p className="leading-relaxed whitespace-pre-wrap wrap-anywhere">{text}</p>
-  return <module.Renderer text={text} streaming={streaming} />
+  return (
+    <Slots value={slots}>
+      {module ? (
+        <module.Renderer text={text} streaming={streaming} />
+      ) : (
+        <p className="leading-relaxed whitespace-pre-wrap wrap-anywhere">
+          {splitAtSlots(text).map((piece) => (typeof piece === 'string' ? piece : <Slot key={piece} index={piece} />))}
+        </p>
+      )}
+    </Slots>
+  )
 })

@@ -12,6 +12,7 @@ import {
   type StreamdownProps,
 } from 'streamdown/core'
 import { CodeBlock } from './CodeBlock'
+import { rehypeSlots, Slot } from './slots'
 
 function Fence({ node }: ExtraProps) {
   const { t } = useTranslation()
@@ -64,10 +65,11 @@ const OPTIONS = {
     img: UnloadedImage,
     pre: Fence,
     table: Table,
+    slot: ({ node }: ExtraProps) => <Slot index={Number(node?.properties.index)} />,
   },
   // A single tilde means "about" or a range far more often than a deletion.
   remarkPlugins: [[remarkGfm, { singleTilde: false }], remarkCjkFriendly],
-  rehypePlugins: [],
+  rehypePlugins: [rehypeSlots],
   remend: { katex: false },
 } satisfies StreamdownProps
 

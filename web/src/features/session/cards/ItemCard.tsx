@@ -2,9 +2,11 @@ import { Brain, RefreshCw } from 'lucide-react'
 import { memo, type ReactElement } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Disclosure } from '@/ui/Disclosure'
-import { Markdown } from '@/ui/markdown/Markdown'
 import { Notice } from '@/ui/Notice'
+import { CitedText } from '../citations/CitedText'
 import type { Item } from '../outline'
+import { QuestionCard } from '../questions/QuestionCard'
+import { Compacted } from './Compaction'
 import { EnvironmentCard } from './EnvironmentCard'
 import { ToolCard } from './ToolCard'
 
@@ -18,10 +20,14 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
       return <ToolCard tool={item} />
     case 'environment':
       return <EnvironmentCard item={item} live={live} />
+    case 'question':
+      return <QuestionCard item={item} />
+    case 'compacted':
+      return <Compacted detail={item} />
     case 'text':
       return (
         <div className="py-1.5">
-          <Markdown text={item.text} />
+          <CitedText text={item.text} streaming={false} citations={item.citations} />
         </div>
       )
     case 'thought':
@@ -35,7 +41,7 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
           }
         >
           <div className={DETAIL}>
-            <Markdown text={item.text} streaming={item.streaming} />
+            <CitedText text={item.text} streaming={item.streaming} />
           </div>
         </Disclosure>
       )

@@ -20,7 +20,7 @@ const LOOKS = new Map([
 
 function headlineOf(value: unknown): string {
   const texts = [value].flat().filter((part) => typeof part === 'string')
-  return texts.join(', ').slice(0, 200)
+  return texts.join(', ')
 }
 
 function Input({ name, args }: { name: string; args: Record<string, unknown> }) {
@@ -33,23 +33,41 @@ function Input({ name, args }: { name: string; args: Record<string, unknown> }) 
   return <CodeBlock label={[t('tool.input'), ...options].join(' · ')} language="bash" code={command} />
 }
 
+/** `whole` wraps the headline instead of cutting it to one line. */
+export function CallLine({
+  name,
+  args,
+  status,
+  whole,
+}: Pick<ToolItem, 'name' | 'args' | 'status'> & { whole?: boolean }) {
+  const { t } = useTranslation()
+  const look = LOOKS.get(name)
+  const Icon = look?.icon ?? Wrench
+  const headline = headlineOf(look ? args?.[look.headline] : Object.values(args ?? {})[0])
+  return (
+    <>
+      {status === 'running' ? <Spinner label={t('common.running')} className="text-accent" /> : <Icon />}
+      <span className="max-w-48 shrink-0 truncate font-medium text-ink">{name}</span>
+      <span
+        className={`font-mono text-xs empty:hidden ${whole ? 'max-h-24 overflow-y-auto whitespace-pre-wrap wrap-anywhere' : 'truncate'}`}
+      >
+        {whole ? headline : headline.slice(0, 200)}
+      </span>
+      {status !== 'running' && status !== 'ok' && (
+        <Badge tone={status === 'error' ? 'danger' : 'neutral'}>{t(`tool.status.${status}`)}</Badge>
+      )}
+    </>
+  )
+}
+
 export function ToolCard({ tool }: { tool: ToolItem }) {
   const { t, i18n } = useTranslation()
   const { name, args, status, output, durationMs } = tool
-  const look = LOOKS.get(name)
-  const Icon = look?.icon ?? Wrench
   return (
     <Disclosure
       summary={
         <>
-          {status === 'running' ? <Spinner label={t('common.running')} className="text-accent" /> : <Icon />}
-          <span className="max-w-48 shrink-0 truncate font-medium text-ink">{name}</span>
-          <span className="truncate font-mono text-xs empty:hidden">
-            {headlineOf(look ? args?.[look.headline] : Object.values(args ?? {})[0])}
-          </span>
-          {status !== 'running' && status !== 'ok' && (
-            <Badge tone={status === 'error' ? 'danger' : 'neutral'}>{t(`tool.status.${status}`)}</Badge>
-          )}
+          <CallLine name={name} args={args} status={status} />
           {durationMs >= 1000 && <span className="shrink-0 text-xs">{formatDuration(durationMs, i18n.language)}</span>}
         </>
       }

@@ -1,26 +1,68 @@
+import { Pencil, RotateCcw } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useTranslation } from 'react-i18next'
 import type { FileInfo, PendingMessage } from '@/api/types'
-import { FileChip } from '@/features/composer/FileChip'
+import { SentFiles } from '@/features/composer/SentFiles'
+import { classes } from '@/lib/classes'
+import { IconButton } from '@/ui/Button'
+import { CopyButton } from '@/ui/CopyButton'
+import { useSessionTools } from '../context'
 
 export function filesOf(message: PendingMessage): FileInfo[] {
   return message.parts.flatMap((part) => part.file ?? [])
 }
 
-export function UserMessage({ text, files, author }: { text: string; files: FileInfo[]; author?: string }) {
+interface Props {
+  text: string
+  files: FileInfo[]
+  author?: string
+  marked?: boolean
+  /** Its actions. Their room is kept even without them, so that nothing moves when a turn starts. */
+  children?: ReactNode
+}
+
+export function UserMessage({ text, files, author, marked, children }: Props) {
   return (
-    <div className="ml-auto flex max-w-[88%] flex-col items-end gap-1.5">
-      {author && <p className="text-xs text-muted">{author}</p>}
-      {text && (
-        <p className="max-h-96 overflow-y-auto rounded-2xl bg-hover px-3.5 py-2 whitespace-pre-wrap wrap-anywhere">
-          {text}
-        </p>
-      )}
-      {files.length > 0 && (
-        <ul className="flex max-w-full flex-wrap justify-end gap-1.5">
-          {files.map((file, index) => (
-            <FileChip key={index} name={file.filename} size={file.size} />
-          ))}
-        </ul>
-      )}
+    <div className="group mb-0 flex flex-col items-end pl-[12%]">
+      <div className="flex max-w-full flex-col items-end gap-1.5">
+        {author && <p className="text-xs text-muted">{author}</p>}
+        {text && (
+          <p
+            className={classes(
+              'max-h-96 overflow-y-auto rounded-2xl px-3.5 py-2 whitespace-pre-wrap wrap-anywhere',
+              marked ? 'bg-accent-soft ring-1 ring-accent' : 'bg-hover',
+            )}
+          >
+            {text}
+          </p>
+        )}
+        <SentFiles files={files} />
+      </div>
+      <div className="flex h-8 transition-opacity pointer-coarse:h-10 pointer-fine:not-group-hover:not-focus-within:opacity-0">
+        {children}
+      </div>
     </div>
+  )
+}
+
+/** `hasWork` is whether a retry would replace anything worth asking about. */
+export function MessageActions(props: { invocationId: string; text: string; hasWork: boolean }) {
+  const { invocationId, text, hasWork } = props
+  const { t } = useTranslation()
+  const { canContinue, edit, retry } = useSessionTools()
+  return (
+    <>
+      {text && <CopyButton text={text} label={t('session.copyMessage')} />}
+      {canContinue && (
+        <>
+          <IconButton label={t('rewind.retry')} onClick={() => retry(invocationId, hasWork)}>
+            <RotateCcw className="size-3.5" />
+          </IconButton>
+          <IconButton label={t('common.edit')} onClick={() => edit(invocationId, text)}>
+            <Pencil className="size-3.5" />
+          </IconButton>
+        </>
+      )}
+    </>
   )
 }

@@ -4,18 +4,23 @@ import { useNow } from '@/lib/hooks'
 import { LINE } from '@/ui/Disclosure'
 
 export function Working({ since }: { since?: number }) {
-  const { t, i18n } = useTranslation()
-  const now = useNow(1000)
-  const elapsed = now - (since ?? now)
+  const { t } = useTranslation()
   return (
     <p className={LINE}>
       <span className="mx-1 size-2 animate-pulse rounded-full bg-accent" />
       {t('session.working')}
-      {elapsed >= 1000 && (
-        <span aria-hidden className="text-xs tabular-nums">
-          {formatDuration(elapsed, i18n.language)}
-        </span>
-      )}
+      {since !== undefined && <Elapsed since={since} />}
     </p>
+  )
+}
+
+export function Elapsed({ since }: { since: number }) {
+  const { i18n } = useTranslation()
+  const elapsed = useNow(1000) - since
+  if (elapsed < 1000) return null
+  return (
+    <span aria-hidden className="text-xs tabular-nums">
+      {formatDuration(elapsed, i18n.language)}
+    </span>
   )
 }

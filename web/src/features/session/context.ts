@@ -1,0 +1,24 @@
+import { createContext, use } from 'react'
+import type { SessionAddress } from './address'
+import type { EvidenceChoice } from './citations/EvidenceDialog'
+
+/** What a turn needs of its page. It must seldom change, since every turn then renders again. */
+export interface SessionTools {
+  address: SessionAddress
+  readerId: number
+  canContinue: boolean
+  edit(invocationId: string, text: string): void
+  retry(invocationId: string, losesWork: boolean): void
+  fork(invocationId: string): void
+  showEvidence(choice: EvidenceChoice): void
+  /** Goes back to the end of the transcript, and to the composer. */
+  answered(): void
+}
+
+export const SessionContext = createContext<SessionTools | undefined>(undefined)
+
+export function useSessionTools(): SessionTools {
+  const tools = use(SessionContext)
+  if (!tools) throw new Error('A turn is rendered outside its session.')
+  return tools
+}

@@ -1,0 +1,177 @@
+import { Check, MessageCircleQuestionMark, X } from 'lucide-react'
+import { useEffect, useId, useRef, type KeyboardEvent } from 'react'
+import { useTranslation } from 'react-i18next'
+import { describeError } from '@/api/errors'
+import { classes } from '@/lib/classes'
+import { isComposing } from '@/lib/keys'
+import { Badge } from '@/ui/Badge'
+import { Button, IconButton } from '@/ui/Button'
+import { GrowingTextarea } from '@/ui/GrowingTextarea'
+import { Notice } from '@/ui/Notice'
+import type { QuestionItem } from '../outline'
+import { Pager, pageAfterKey } from '../Pager'
+import { useAnswers } from './useAnswers'
+
+const MAX_ANSWER_CHARACTERS = 10_000
+const STOPS = '[aria-checked], textarea'
+
+/** Whether taking the keyboard would interrupt nothing. */
+function keyboardIsIdle(): boolean {
+  const focused = document.activeElement
+  if (focused?.closest('[role=dialog]')) return false
+  return focused === document.body || (focused instanceof HTMLTextAreaElement && focused.value === '')
+}
+
+export function QuestionForm({ item }: { item: QuestionItem }) {
+  const { t } = useTranslation()
+  const { page, setPage, reply, hasAnswer, busy, error, change, advance, skip } = useAnswers(item)
+  const form = useRef<HTMLFormElement>(null)
+  const headingId = useId()
+  const count = item.questions.length
+  const question = item.questions[page]
+
+  // The card and not an option, so that a key meant for the composer or the page before chooses nothing.
+  useEffect(() => {
+    if (keyboardIsIdle()) form.current?.focus({ preventScroll: true })
+  }, [page])
+
+  if (!question) return null
+  const { options, multi, required } = question
+
+  function choose(option: string) {
+    if (!multi) return advance({ chosen: [option], typed: '' })
+    const others = reply.chosen.filter((other) => other !== option)
+    change({ chosen: reply.chosen.includes(option) ? others : [...others, option], typed: reply.typed })
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLFormElement>) {
+    const { key, target, currentTarget: card } = event
+    if (isComposing(event.nativeEvent) || event.altKey || event.ctrlKey || event.metaKey) return
+    const stops = [...card.querySelectorAll<HTMLElement>(STOPS)]
+    const place = stops.findIndex((stop) => stop === target)
+    const field = target instanceof HTMLTextAreaElement ? target : undefined
+    const onOption = place >= 0 && !field
+
+    if (key === 'Escape') {
+      if (!required) skip()
+    } else if (key === 'ArrowUp' || key === 'ArrowDown') {
+      if (field && (key === 'ArrowUp' ? field.selectionStart > 0 : field.selectionEnd < field.value.length)) return
+      stops.at(key === 'ArrowUp' ? Math.max(place, 0) - 1 : (place + 1) % stops.length)?.focus()
+    } else if (key === 'ArrowLeft' || key === 'ArrowRight') {
+      if (field?.value) return
+      setPage(pageAfterKey(key, page, count))
+    } else if (key === 'Enter' && (target === card || (onOption && multi && hasAnswer))) {
+      advance(reply)
+    } else {
+      // Typing anywhere in the card writes an answer.
+      if (key.length === 1 && key !== ' ') stops.at(-1)?.focus()
+      return
+    }
+    event.preventDefault()
+  }
+
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- the keys of the controls inside
+    <form
+      ref={form}
+      tabIndex={-1}
+      aria-label={t('questions.label')}
+      aria-describedby={headingId}
+      aria-busy={busy}
+      className="card my-2 border-edge outline-none focus-within:border-accent focus-within:ring-3 focus-within:ring-accent-soft"
+      onKeyDown={onKeyDown}
+      onSubmit={(event) => {
+        event.preventDefault()
+        advance(reply)
+      }}
+    >
+      <div className="flex min-h-11 items-center gap-2 pr-1.5 pl-3.5">
+        <MessageCircleQuestionMark className="text-accent" />
+        <span className={classes('text-sm font-medium text-accent', count > 1 && 'max-sm:hidden')}>
+          {t('questions.label')}
+        </span>
+        {required && <Badge>{t('questions.required')}</Badge>}
+        <span className="flex-1" />
+        <Pager
+          label={t('questions.position', { number: page + 1, count })}
+          page={page}
+          count={count}
+          onChange={setPage}
+        />
+        {!required && (
+          <IconButton label={t('questions.skip')} onClick={skip}>
+            <X />
+          </IconButton>
+        )}
+      </div>
+      <div className="space-y-2.5 px-3.5 pb-3">
+        <p id={headingId} aria-live="polite" className="text-[15px] font-medium whitespace-pre-wrap wrap-anywhere">
+          {question.question}
+        </p>
+        <div key={page} className="space-y-1.5">
+          {options.length > 0 && (
+            <div role={multi ? 'group' : 'radiogroup'} aria-labelledby={headingId} className="space-y-1.5">
+              {options.map((option) => (
+                <Option
+                  key={option}
+                  text={option}
+                  multi={multi}
+                  chosen={reply.chosen.includes(option)}
+                  onChoose={choose}
+                />
+              ))}
+            </div>
+          )}
+          <GrowingTextarea
+            aria-label={t('questions.ownAnswer')}
+            placeholder={t(options.length > 0 ? 'questions.somethingElse' : 'questions.typeHere')}
+            maxLength={MAX_ANSWER_CHARACTERS}
+            className="rounded-lg border px-3 py-2 -outline-offset-1"
+            value={reply.typed}
+            onChange={({ target }) => change({ chosen: multi ? reply.chosen : [], typed: target.value })}
+          />
+        </div>
+        {error && <Notice tone="danger">{describeError(error)}</Notice>}
+        <div className="flex items-center justify-end gap-3">
+          <p className="flex-1 text-xs text-muted pointer-coarse:hidden">
+            {[
+              options.length > 0 && t('questions.keys.move'),
+              options.length > 0 && multi && t('questions.keys.tick'),
+              t('questions.keys.confirm'),
+              !required && t('questions.keys.skip'),
+            ]
+              .filter(Boolean)
+              .join(' · ')}
+          </p>
+          <Button type="submit" variant="primary" disabled={!hasAnswer && !reply.skipped} busy={busy}>
+            {t(page < count - 1 ? 'session.next' : 'session.confirm')}
+          </Button>
+        </div>
+      </div>
+    </form>
+  )
+}
+
+function Option(props: { text: string; multi: boolean; chosen: boolean; onChoose: (option: string) => void }) {
+  const { text, multi, chosen } = props
+  return (
+    <button
+      type="button"
+      role={multi ? 'checkbox' : 'radio'}
+      aria-checked={chosen}
+      className="flex w-full items-start gap-2.5 rounded-lg border px-3 py-2 text-left -outline-offset-1 hover:bg-hover aria-checked:border-accent aria-checked:bg-accent-soft"
+      onClick={() => props.onChoose(text)}
+    >
+      <span
+        className={classes(
+          'mt-0.75 flex size-4 shrink-0 items-center justify-center border',
+          multi ? 'rounded' : 'rounded-full',
+          chosen ? 'border-action bg-action text-on-action' : 'border-muted',
+        )}
+      >
+        {chosen && <Check className="size-3 stroke-3" />}
+      </span>
+      <span className="min-w-0 wrap-anywhere">{text}</span>
+    </button>
+  )
+}

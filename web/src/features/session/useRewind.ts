@@ -1,0 +1,52 @@
+import { useMutation } from '@tanstack/react-query'
+import { useCallback, useState } from 'react'
+import { call } from '@/api/client'
+import type { Editing } from '@/features/composer/Composer'
+import { randomId } from '@/lib/randomId'
+import { toastError } from '@/ui/Toasts'
+
+export interface Rewind {
+  invocation_id: string
+  /** Absent for a retry. */
+  query?: string
+  client_msg_id: string
+}
+
+/** Edit and Retry, which both start again from an earlier message. */
+export function useRewind(session_id: string, onRewound: () => void) {
+  const [edited, setEdited] = useState<{ key: string; text: string }>()
+  const [unconfirmed, setUnconfirmed] = useState<Rewind>()
+
+  async function send(rewind: Rewind) {
+    // The server stops a later turn by itself, but refuses to rewind the one that runs.
+    await call('session/interrupt', { session_id, invocation_id: rewind.invocation_id })
+    await call('session/rewind', { session_id, ...rewind })
+    setEdited(undefined)
+    onRewound()
+  }
+  const { mutate: sendAtOnce } = useMutation({ mutationFn: send, onError: toastError })
+
+  const edit = useCallback(
+    (key: string, text: string) => {
+      call('session/interrupt', { session_id }).catch(toastError)
+      setEdited({ key, text })
+    },
+    [session_id],
+  )
+
+  const retry = useCallback(
+    (invocation_id: string, losesWork: boolean) => {
+      if (losesWork) setUnconfirmed({ invocation_id, client_msg_id: randomId() })
+      // Named after the turn, so that a double click retries it once.
+      else sendAtOnce({ invocation_id, client_msg_id: `retry-${invocation_id}` })
+    },
+    [sendAtOnce],
+  )
+
+  const editing: Editing | undefined = edited && {
+    ...edited,
+    onSubmit: async (query) => setUnconfirmed({ invocation_id: edited.key, query, client_msg_id: randomId() }),
+    onCancel: () => setEdited(undefined),
+  }
+  return { edit, retry, editing, unconfirmed, send, dismiss: () => setUnconfirmed(undefined) }
+}
