@@ -1,9 +1,102 @@
+import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query'
+import { SearchX, Shapes } from 'lucide-react'
+import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { call } from '@/api/client'
 import { Page } from '@/features/shell/Page'
-import { usePageTitle } from '@/lib/hooks'
+import { useDebounced, usePageTitle } from '@/lib/hooks'
+import { useRemembered } from '@/lib/storage'
+import { Button } from '@/ui/Button'
+import { Segmented } from '@/ui/Segmented'
+import { EmptyState, ErrorState, Skeleton } from '@/ui/States'
+import { ArtifactItem } from './ArtifactItem'
+import { GalleryFilters, NO_FILTERS, type Filters } from './GalleryFilters'
+
+const PAGE_SIZE = 24
+const LAYOUTS = ['cards', 'list'] as const
+
+function Gallery({ filters, asCards, onClear }: { filters: Filters; asCards: boolean; onClear: () => void }) {
+  const { t } = useTranslation()
+  const { scope, teamId, orderby, asc } = filters
+  const query = useDebounced(filters.query.trim())
+  const request = { query, scope, team_ids: teamId ? [teamId] : [], orderby, asc, limit: PAGE_SIZE }
+  const list = useInfiniteQuery({
+    queryKey: ['artifact/gallery/list', request],
+    queryFn: ({ pageParam }) => call('artifact/gallery/list', { ...request, page: pageParam }),
+    initialPageParam: 1,
+    getNextPageParam: ({ total }, _pages, page) => (page * PAGE_SIZE < total ? page + 1 : undefined),
+    placeholderData: keepPreviousData,
+    // The agent publishes too, and nothing tells this page.
+    staleTime: 0,
+  })
+  const failure = list.error && <ErrorState error={list.error} onRetry={() => void list.refetch()} />
+  if (!list.data) return failure ?? <Skeleton />
+
+  // One that was published between two pages pushes another onto both.
+  const artifacts = new Map(list.data.pages.flatMap((page) => page.items).map((item) => [item.artifact_id, item]))
+  if (artifacts.size === 0 && (query || scope !== 'all')) {
+    return (
+      <EmptyState icon={SearchX} title={t('artifacts.noMatch')}>
+        <Button onClick={onClear}>{t('artifacts.clearFilters')}</Button>
+      </EmptyState>
+    )
+  }
+  if (artifacts.size === 0) return <EmptyState icon={Shapes} title={t('artifacts.empty')} text={t('artifacts.emptyText')} />
+  return (
+    <>
+      <ul
+        aria-label={t('artifacts.title')}
+        className={
+          asCards
+            ? 'grid grid-cols-[repeat(auto-fill,minmax(min(16rem,100%),1fr))] gap-3'
+            : 'card divide-y overflow-hidden'
+        }
+      >
+        {[...artifacts].map(([id, artifact]) => (
+          <ArtifactItem key={id} artifact={artifact} asCard={asCards} time={artifact[orderby]} />
+        ))}
+      </ul>
+      {failure ??
+        (list.hasNextPage && (
+          <Button className="self-center" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+            {t('common.showMore')}
+          </Button>
+        ))}
+    </>
+  )
+}
 
 export function ArtifactsPage() {
   const { t } = useTranslation()
+  const [filters, setFilters] = useState(NO_FILTERS)
+  const [remembered, setLayout] = useRemembered('artifacts.layout')
+  const layout = remembered === 'list' ? 'list' : 'cards'
   usePageTitle(t('artifacts.title'))
-  return <Page header={<h1 className="font-medium">{t('artifacts.title')}</h1>}>{null}</Page>
+  return (
+    <Page
+      header={
+        <>
+          <h1 className="flex-1 font-medium">{t('artifacts.title')}</h1>
+          <Segmented
+            label={t('artifacts.layout')}
+            hideLabel
+            options={LAYOUTS.map((value) => ({ value, label: t(`artifacts.layouts.${value}`) }))}
+            value={layout}
+            onChange={setLayout}
+          />
+        </>
+      }
+    >
+      <div className="@container flex-1 overflow-y-auto">
+        <div className="mx-auto flex min-h-full max-w-6xl flex-col gap-4 p-4 sm:px-5">
+          <GalleryFilters filters={filters} onChange={setFilters} />
+          <Gallery
+            filters={filters}
+            asCards={layout === 'cards'}
+            onClear={() => setFilters({ ...NO_FILTERS, orderby: filters.orderby, asc: filters.asc })}
+          />
+        </div>
+      </div>
+    </Page>
+  )
 }

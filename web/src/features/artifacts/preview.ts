@@ -4,6 +4,8 @@ import { useSyncExternalStore } from 'react'
 export interface PreviewTarget {
   fileId: string
   name: string
+  /** Shown in place of the name. */
+  title?: string
   shareToken?: string
   readOnly?: boolean
 }

@@ -1,6 +1,7 @@
 import { Outlet } from '@tanstack/react-router'
 import { useRef } from 'react'
 import { useTranslation } from 'react-i18next'
+import { WithPreview } from '@/features/artifacts/WithPreview'
 import { Button } from '@/ui/Button'
 import { Sidebar } from './Sidebar'
 
@@ -17,7 +18,9 @@ export function Shell() {
         <Sidebar />
       </aside>
       <main ref={main} tabIndex={-1} className="flex min-w-0 flex-1 outline-none">
-        <Outlet />
+        <WithPreview>
+          <Outlet />
+        </WithPreview>
       </main>
     </div>
   )

@@ -1,50 +1,44 @@
-import { Fragment, useEffect, useState } from 'react'
-import type { ThemedToken } from 'shiki/core'
+import { Fragment } from 'react'
+import { Diagram } from '../chart/Diagram'
 import { CopyButton } from '../CopyButton'
-import { grammarFor } from './grammars'
+import { Tokens, useTokens } from './tokens'
 
-/** Longer code stays plain: colouring it would hold up the page. */
 const MAX_HIGHLIGHTED_CHARACTERS = 20_000
 
-function useTokens(code: string, language: string): ThemedToken[][] | undefined {
-  const [result, setResult] = useState<{ code: string; lines: ThemedToken[][] }>()
-  useEffect(() => {
-    const grammar = grammarFor(language)
-    if (!grammar || code.length > MAX_HIGHLIGHTED_CHARACTERS) return
-    let current = true
-    import('./highlight')
-      .then(({ highlight }) => highlight(code, grammar))
-      .then((lines) => current && setResult({ code, lines }))
-      .catch(() => setResult(undefined))
-    return () => {
-      current = false
-    }
-  }, [code, language])
-  return result?.code === code ? result.lines : undefined
+function Code({ code, language }: { code: string; language: string }) {
+  const lines = useTokens(code, language, MAX_HIGHLIGHTED_CHARACTERS)
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
+    <pre tabIndex={0} className="max-h-96 overflow-auto px-3 pb-2.5 text-xs leading-5 whitespace-pre-wrap text-ink wrap-anywhere">
+      <code>
+        {lines?.map((tokens, line) => (
+          <Fragment key={line}>
+            {line > 0 && '\n'}
+            <Tokens tokens={tokens} />
+          </Fragment>
+        )) ?? code}
+      </code>
+    </pre>
+  )
 }
 
 export function CodeBlock({ code, language = '', label }: { code: string; language?: string; label: string }) {
-  const lines = useTokens(code, language)
+  const name = language.toLowerCase()
+  const source = <Code code={code} language={name} />
+  if (name === 'mermaid' || name === 'echarts') {
+    return (
+      <Diagram notation={name} source={code}>
+        {source}
+      </Diagram>
+    )
+  }
   return (
     <figure aria-label={label} className="rounded-lg border bg-sunken">
       <figcaption className="flex items-center justify-between pl-3 text-xs text-muted">
         {label}
         <CopyButton text={code} />
       </figcaption>
-      <pre className="max-h-96 overflow-auto px-3 pb-2.5 text-xs leading-5 whitespace-pre-wrap text-ink wrap-anywhere">
-        <code>
-          {lines?.map((tokens, line) => (
-            <Fragment key={line}>
-              {line > 0 && '\n'}
-              {tokens.map((token) => (
-                <span key={token.offset} style={{ color: token.color }}>
-                  {token.content}
-                </span>
-              ))}
-            </Fragment>
-          )) ?? code}
-        </code>
-      </pre>
+      {source}
     </figure>
   )
 }

@@ -1,0 +1,89 @@
+import { useQuery } from '@tanstack/react-query'
+import { Download, FileQuestionMark, ImageOff } from 'lucide-react'
+import { useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { Button } from '@/ui/Button'
+import { Markdown } from '@/ui/markdown/Markdown'
+import { Notice } from '@/ui/Notice'
+import { EmptyState, ErrorState, Skeleton } from '@/ui/States'
+import { extensionOf } from './FileIcon'
+import { download, textQuery, type SignedFile } from './files'
+import type { PreviewTarget } from './preview'
+import { SourceView } from './SourceView'
+
+function NoPreview({ target, text }: { target: PreviewTarget; text: string }) {
+  const { t } = useTranslation()
+  return (
+    <EmptyState icon={FileQuestionMark} title={t('artifacts.noPreview')} text={text}>
+      <Button onClick={() => download(target)}>
+        <Download />
+        {t('artifacts.download')}
+      </Button>
+    </EmptyState>
+  )
+}
+
+function ImageView({ file, onRetry }: { file: SignedFile; onRetry: () => void }) {
+  const { t } = useTranslation()
+  const [failed, setFailed] = useState(false)
+  if (failed) {
+    return (
+      <EmptyState icon={ImageOff} title={t('artifacts.imageFailed')}>
+        <Button onClick={onRetry}>{t('common.retry')}</Button>
+      </EmptyState>
+    )
+  }
+  // On white, which is what a chart with no background of its own was drawn for.
+  return (
+    <div className="m-auto p-4">
+      <img src={file.preview_url} alt={file.name} className="rounded bg-on-action" onError={() => setFailed(true)} />
+    </div>
+  )
+}
+
+function TextView({ target, asMarkdown }: { target: PreviewTarget; asMarkdown: boolean }) {
+  const { t } = useTranslation()
+  const { data, error, refetch } = useQuery(textQuery(target))
+  if (!data) return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <Skeleton />
+  if (!data.is_text) return <NoPreview target={target} text={t('artifacts.notText')} />
+  return (
+    <div>
+      {data.truncated && (
+        <div className="px-4 pt-3">
+          <Notice>{t('artifacts.truncated')}</Notice>
+        </div>
+      )}
+      {asMarkdown ? (
+        <article className="column py-5">
+          <Markdown text={data.text} />
+        </article>
+      ) : (
+        <SourceView text={data.text} language={extensionOf(target.name) || target.name} />
+      )}
+    </div>
+  )
+}
+
+export function FileView(props: { target: PreviewTarget; file: SignedFile; asSource: boolean; onRetry: () => void }) {
+  const { target, file, asSource, onRetry } = props
+  const { t } = useTranslation()
+  if (file.kind === 'image') return <ImageView key={file.preview_url} file={file} onRetry={onRetry} />
+  if (file.kind === 'pdf') {
+    if (!navigator.pdfViewerEnabled) return <NoPreview target={target} text={t('artifacts.noPdfViewer')} />
+    return <iframe title={file.name} src={file.preview_url} className="flex-1" />
+  }
+  if (file.kind !== 'html') return <TextView target={target} asMarkdown={file.kind === 'markdown' && !asSource} />
+  return (
+    <>
+      {/* Hidden rather than removed, since its link may have expired by the time it is wanted again. */}
+      <iframe
+        title={file.name}
+        src={file.preview_url}
+        sandbox="allow-scripts"
+        hidden={asSource}
+        className="flex-1 bg-on-action scheme-light"
+      />
+      {asSource && <TextView target={target} asMarkdown={false} />}
+    </>
+  )
+}
