@@ -5,15 +5,18 @@ import secrets
 import httpx2
 import pytest
 
-from tests.support.api import Api, failure_of
+from tests.support.api import Api, failure_of, parts
+from tests.support.files import present, publish
 from tests.support.script import Hold, say
 
 PUBLIC = {
     "/healthz",
+    "/safari/artifact/stream",  # its link stands for a key: see tests/artifacts/test_links.py
     *(f"/safari/auth/{name}" for name in ("status", "setup", "login", "logout", "invitation", "join")),
 }
 NOT_A_REFERENCE = {"client_msg_id", "last_event_id"}
 VALID = {"email": "new@example.com", "base_url": "http://127.0.0.1:1/v1", "api_key": "a-key", "file": ("a.log", b"x")}
+SESSION_STATE = ("is_running", "session_name", "archived_at", "share_enabled")
 SECRET = "private-to-the-first-account"
 
 
@@ -66,10 +69,12 @@ def test_every_route_refuses_a_missing_or_wrong_key(server, document):
 
 def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model, document):
     victim = either_server.member(teams=[SECRET], email=f"{SECRET}@example.com")
-    model.script(say(SECRET, holds={0: Hold()}))
     team_id, model_id = victim.member.team_ids[0], victim.add_model(model, model_name=SECRET)
-    session_id = victim.new_session(team_id=team_id)
+    session_id, files = present(victim, model, {SECRET: SECRET}, team_id=team_id)
+    artifact, hold = publish(victim, files[SECRET]), Hold()
+    model.script(say(SECRET, holds={0: hold}))
     victim.send(session_id, SECRET)
+    hold.wait_until_reached()
     theirs = {
         "session_id": session_id,
         "invocation_id": victim.send(session_id, SECRET),
@@ -80,12 +85,15 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "key_id": victim.call("key/create", name=SECRET)["key_id"],
         "model_id": model_id,
         "environment_id": "env_of_another_account",
+        "call_id": parts(victim.get(session_id)["events"], "function_call")[0]["id"],
+        "file_id": files[SECRET]["file_id"],
+        "artifact_id": artifact["artifact_id"],
     }
 
     def holdings():
-        lists = [victim.call(f"{noun}/list") for noun in ("member", "team", "key", "model")]
+        lists = [victim.call(f"{noun}/list") for noun in ("member", "team", "key", "model", "artifact/gallery")]
         page = victim.get(session_id)
-        return lists, page["events"], page["pending_messages"], page["session"]["is_running"]
+        return lists, page["events"], page["pending_messages"], [page["session"][name] for name in SESSION_STATE]
 
     before, intruder, tried = holdings(), either_server.member(), 0
     for method, path, kind, schema in operations(document):
@@ -102,6 +110,7 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
                 assert (path, failure_of(response)[0]) == (path, "ResourceNotFound")
                 tried += 1
 
-    assert tried > 25
+    assert tried > 40
+    assert intruder.error("artifact/sign", file_id=artifact["file_id"])[0] == "ResourceNotFound"
     assert holdings() == before
     victim.call("session/delete", session_id=session_id)

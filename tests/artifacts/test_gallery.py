@@ -90,7 +90,9 @@ def test_an_artifact_has_its_sessions_scope(server, model):
         return " ".join(action for action, response in attempts.items() if response.is_success)
 
     everything = "get sign rename publish"
-    assert [(allowed(who, "own"), allowed(who, "team"), sorted(titles(who))) for who in (creator, teammate, other, admin)] == [
+    assert [
+        (allowed(who, "own"), allowed(who, "team"), sorted(titles(who))) for who in (creator, teammate, other, admin)
+    ] == [
         (everything, everything, ["own", "team"]),
         ("", everything, ["team"]),
         ("", "get sign", []),

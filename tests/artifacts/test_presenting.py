@@ -28,7 +28,9 @@ def test_a_presented_file_is_a_snapshot_that_outlives_the_sandbox(either_api, ei
 
 
 def test_a_call_with_one_bad_path_names_it_and_presents_nothing(api, server, model):
-    setup = "echo ok > ok; : > empty; mkdir folder; ln -s /etc/hostname link; truncate -s 21M big; truncate -s 18M a b c"
+    setup = (
+        "echo ok > ok; : > empty; mkdir folder; ln -s /etc/hostname link; truncate -s 21M big; truncate -s 18M a b c"
+    )
     refused = {
         "missing: No such file": ["missing"],
         "empty is empty": ["empty"],

@@ -41,7 +41,8 @@ function Gallery({ filters, asCards, onClear }: { filters: Filters; asCards: boo
       </EmptyState>
     )
   }
-  if (artifacts.size === 0) return <EmptyState icon={Shapes} title={t('artifacts.empty')} text={t('artifacts.emptyText')} />
+  if (artifacts.size === 0)
+    return <EmptyState icon={Shapes} title={t('artifacts.empty')} text={t('artifacts.emptyText')} />
   return (
     <>
       <ul

@@ -46,7 +46,7 @@ export function FilePreview(props: { target: PreviewTarget; sizeControl: ReactNo
           {hasViews && (
             <Segmented
               label={t('artifacts.view')}
- hideLabel
+              hideLabel
               options={VIEWS.map((value) => ({ value, label: t(`artifacts.${value}`) }))}
               value={view}
               onChange={setView}

@@ -46,7 +46,11 @@ export function Diagram({ notation, source, children }: { notation: Notation; so
           {failed ? t('artifacts.drawings.failed') : label}
         </span>
         {!failed && (
-          <IconButton label={t('artifacts.source')} aria-pressed={showSource} onClick={() => setShowSource(!showSource)}>
+          <IconButton
+            label={t('artifacts.source')}
+            aria-pressed={showSource}
+            onClick={() => setShowSource(!showSource)}
+          >
             <Code className={showSource ? 'size-3.5 text-accent' : 'size-3.5'} />
           </IconButton>
         )}

@@ -5,7 +5,10 @@ import { randomId } from '@/lib/randomId'
 
 interface Libraries {
   echarts: typeof ECharts
-  mermaid: { initialize(config: object): void; render(id: string, text: string, host: Element): Promise<{ svg: string }> }
+  mermaid: {
+    initialize(config: object): void
+    render(id: string, text: string, host: Element): Promise<{ svg: string }>
+  }
 }
 
 export type Notation = keyof Libraries

@@ -8,8 +8,11 @@ const MAX_HIGHLIGHTED_CHARACTERS = 20_000
 function Code({ code, language }: { code: string; language: string }) {
   const lines = useTokens(code, language, MAX_HIGHLIGHTED_CHARACTERS)
   return (
-    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
-    <pre tabIndex={0} className="max-h-96 overflow-auto px-3 pb-2.5 text-xs leading-5 whitespace-pre-wrap text-ink wrap-anywhere">
+    <pre
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
+      tabIndex={0}
+      className="max-h-96 overflow-auto px-3 pb-2.5 text-xs leading-5 whitespace-pre-wrap text-ink wrap-anywhere"
+    >
       <code>
         {lines?.map((tokens, line) => (
           <Fragment key={line}>
