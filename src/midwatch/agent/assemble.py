@@ -1,18 +1,19 @@
 """Puts an agent together, the same way for the server and for `midwatch ask`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from midwatch.agent.fetching import FetchingModel
 from midwatch.agent.limits import Limits
 from midwatch.agent.loop import Agent
-from midwatch.agent.model import Model
+from midwatch.agent.model import Fetch, Model
 from midwatch.agent.pool import Pool
 from midwatch.environments.sandbox import Sandbox, SandboxLimits, sandbox_problem
 from midwatch.events.history import of_kind
 from midwatch.events.journal import Journal
-from midwatch.events.types import AttachedFile, UserMessage
+from midwatch.events.types import UserMessage
 from midwatch.settings import Settings
 from midwatch.shapes import Language
 from midwatch.tools.files import EDIT, READ, WRITE
@@ -31,7 +32,7 @@ async def assemble_agent(
     models: Sequence[Model],
     secrets: Sequence[str],
     sandbox_folder: Path,
-    fetch_attachment: Callable[[AttachedFile], Awaitable[bytes]],
+    fetch_attachment: Fetch,
     language: Language,
     epoch: int,
     more_tools: Sequence[Tool[Any]] = (),
@@ -48,4 +49,5 @@ async def assemble_agent(
         secrets=[*secrets, *settings.secret_values()],
         unavailable={BASH.name: problem} if problem else {},
     )
-    return Agent(journal, Pool(models), gate, Limits(settings.max_steps, settings.max_turn_seconds), language)
+    pool = Pool([FetchingModel(model, fetch_attachment) for model in models])
+    return Agent(journal, pool, gate, Limits(settings.max_steps, settings.max_turn_seconds), language)

@@ -1,6 +1,6 @@
 """What the loop needs of a language model."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -24,6 +24,7 @@ class Results:
 
 
 Message = Said | ModelMessage | Results
+Fetch = Callable[[AttachedFile], Awaitable[bytes]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class ModelRequest:
     messages: Sequence[Message]
     tools: Sequence[ToolOffer]
     must_answer: bool = False
+    fetch: Fetch | None = None
+    """Without it, no file is sent natively."""
 
 
 class ModelFailure(Exception):

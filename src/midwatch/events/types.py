@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from midwatch.triage.formats import TEXT_COPY
+
 VERSION = 1
 MAX_NAME_CHARACTERS = 60
 
@@ -19,13 +21,60 @@ class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Reading(_Stored):
+    """What an attachment was found to hold when it arrived."""
+
+    excerpt: str = ""
+    """What the model is shown of its text, with secrets masked."""
+    cut: bool = False
+    remark: str = ""
+    copy_mime: str = ""
+    """Of the copy kept beside it: a document's text, or an image as models take it."""
+    copy_size: int = 0
+    native_pages: int = 0
+    """Of a PDF that a model may be sent as it is."""
+
+
 class AttachedFile(_Stored):
     object_key: str
     filename: str
+    """With its folders, if it came in one."""
     mime: str
     size: int
     path: str
     """Where it is staged in the workspace."""
+    reading: Reading = Reading()
+
+    @property
+    def folder(self) -> str:
+        return folder_of(self.filename)
+
+    @property
+    def text_copy(self) -> "AttachedFile | None":
+        return self._copy() if self.reading.copy_mime.startswith("text/") else None
+
+    @property
+    def picture(self) -> "AttachedFile | None":
+        """It is not staged."""
+        return self._copy() if self.reading.copy_mime.startswith("image/") else None
+
+    def _copy(self) -> "AttachedFile":
+        return AttachedFile(
+            object_key=copy_key(self.object_key),
+            filename=self.filename,
+            mime=self.reading.copy_mime,
+            size=self.reading.copy_size,
+            path=self.path + TEXT_COPY,
+        )
+
+
+def folder_of(filename: str) -> str:
+    """Blank for a file that came alone."""
+    return filename.partition("/")[0] if "/" in filename else ""
+
+
+def copy_key(object_key: str) -> str:
+    return f"{object_key}.copy"
 
 
 class UserMessage(_Stored):

@@ -12,6 +12,7 @@ import httpx2
 from midwatch.agent.model import ModelFailure, ModelRequest, TokenSink
 from midwatch.events.types import ModelMessage
 from midwatch.providers.config import ModelConfig
+from midwatch.providers.media import choose_media, fewer_media, may_be_about_media
 from midwatch.settings import Settings
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 ASSUMED_CONTEXT_WINDOW = 32_768
 CONNECT_SECONDS = 10
 KEPT_CLIENTS = 256
+KEPT_REFUSALS = 10_000
 
 
 class ModelClients:
@@ -27,6 +29,7 @@ class ModelClients:
         self.settings = settings
         self._connected: dict[ModelConfig, Model] = {}
         self._importing = threading.Lock()
+        self._refused: dict[ModelConfig, set[str]] = {}
 
     @functools.cached_property
     def _http(self) -> httpx2.AsyncClient:
@@ -58,6 +61,12 @@ class ModelClients:
                 return connect(config, self._http)
             except Exception as error:
                 raise as_failure(error, config) from error
+
+    def refused_files(self, config: ModelConfig) -> set[str]:
+        """The keys of those that a model would not take natively. Forgetting one costs only another refusal."""
+        if len(self._refused) + sum(map(len, self._refused.values())) > KEPT_REFUSALS:
+            self._refused.clear()
+        return self._refused.setdefault(config, set())
 
     async def close(self) -> None:
         if "_http" in vars(self):
@@ -96,4 +105,22 @@ class RemoteModel:
         model = await self.clients.connected(self.config)
         from midwatch.providers.stream import stream_reply
 
-        return await stream_reply(model, self.config, self.clients.settings, request, on_token)
+        refused, spoke = self.clients.refused_files(self.config), False
+        media = await choose_media(request, self.config.provider, await self.context_window(), refused)
+        tries = [media, *(fewer_media(request, media) if media else [])]
+
+        def pass_on(text: str, *, thought: bool) -> None:
+            nonlocal spoke
+            spoke = True
+            on_token(text, thought=thought)
+
+        while True:
+            sent = tries.pop(0)
+            try:
+                reply = await stream_reply(model, self.config, self.clients.settings, request, sent, pass_on)
+            except ModelFailure as failure:
+                if spoke or not tries or not may_be_about_media(failure):
+                    raise
+            else:
+                refused.update(file.object_key for file in media if file not in sent)
+                return reply

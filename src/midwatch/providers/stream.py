@@ -11,6 +11,7 @@ from midwatch.agent.model import ModelFailure, ModelRequest, TokenSink
 from midwatch.events.types import ModelMessage
 from midwatch.providers.config import ModelConfig
 from midwatch.providers.failures import as_failure
+from midwatch.providers.media import Media
 from midwatch.providers.translate import from_library, to_library
 from midwatch.settings import Settings
 from midwatch.text import storable
@@ -31,7 +32,7 @@ def _piece(event: library.ModelResponseStreamEvent) -> tuple[bool, str] | None:
 
 
 async def _receive(
-    model: Model, request: ModelRequest, on_token: TokenSink, stall_seconds: float
+    model: Model, request: ModelRequest, media: Media, on_token: TokenSink, stall_seconds: float
 ) -> library.ModelResponse:
     parameters = ModelRequestParameters(
         # Strict schemas would make every optional argument required.
@@ -49,7 +50,7 @@ async def _receive(
             asyncio.timeout(stall_seconds) as stall,
             model_request_stream(
                 model,
-                to_library(request.messages, model.system),
+                to_library(request.messages, model.system, media),
                 model_request_parameters=parameters,
                 model_settings={"tool_choice": "none"} if request.must_answer else None,
             ) as stream,
@@ -66,11 +67,11 @@ async def _receive(
 
 
 async def stream_reply(
-    model: Model, config: ModelConfig, settings: Settings, request: ModelRequest, on_token: TokenSink
+    model: Model, config: ModelConfig, settings: Settings, request: ModelRequest, media: Media, on_token: TokenSink
 ) -> ModelMessage:
     try:
         async with asyncio.timeout(settings.model_reply_seconds):
-            response = await _receive(model, request, on_token, settings.model_stall_seconds)
+            response = await _receive(model, request, media, on_token, settings.model_stall_seconds)
         message = from_library(response, config.name)
     except TimeoutError:
         raise ModelFailure(f"The reply took over {settings.model_reply_seconds:g} seconds.", may_pass=False) from None

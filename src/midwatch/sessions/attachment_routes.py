@@ -2,18 +2,28 @@
 
 from typing import Annotated
 
-from fastapi import Form, UploadFile
+from fastapi import Depends, Form, UploadFile
 
 from midwatch import sample
 from midwatch.accounts.auth import TheCaller
-from midwatch.sessions import attachments, schemas, service
+from midwatch.providers.routes import TheCatalog
+from midwatch.sessions import schemas, service
+from midwatch.sessions.attachment_names import path_in_folder, plain_name
 from midwatch.sessions.attachment_schemas import UploadedAttachment
+from midwatch.sessions.attachments import Uploads
 from midwatch.sessions.routes import TheBlobs, TheTurns, send_message
-from midwatch.shapes import Identifier
+from midwatch.shapes import Identifier, Text
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase, TheSettings
 
 router = api_router("Attachments")
+
+
+async def _uploads(database: TheDatabase, blobs: TheBlobs, settings: TheSettings, catalog: TheCatalog) -> Uploads:
+    return Uploads(database, blobs, settings, catalog)
+
+
+TheUploads = Annotated[Uploads, Depends(_uploads)]
 
 
 @router.post("/attachment/upload")
@@ -21,14 +31,11 @@ async def upload_attachment(
     session_id: Annotated[Identifier, Form()],
     file: UploadFile,
     caller: TheCaller,
-    database: TheDatabase,
-    blobs: TheBlobs,
-    settings: TheSettings,
+    uploads: TheUploads,
+    relative_path: Annotated[Text, Form(description="For a file in a folder: its path, from the folder's name.")] = "",
 ) -> Ok[UploadedAttachment]:
-    content = await file.read()
-    return Ok(
-        data=await attachments.attach(database, blobs, settings, caller, session_id, file.filename or "", content)
-    )
+    filename = path_in_folder(relative_path) if relative_path else plain_name(file.filename or "")
+    return Ok(data=await uploads.attach(caller, session_id, filename, await file.read(), inline=not relative_path))
 
 
 @router.post("/session/sample", status_code=202)
@@ -36,7 +43,7 @@ async def start_sample(
     body: schemas.SampleRequest,
     caller: TheCaller,
     database: TheDatabase,
-    blobs: TheBlobs,
+    uploads: TheUploads,
     settings: TheSettings,
     turns: TheTurns,
 ) -> Ok[schemas.Accepted]:
@@ -44,7 +51,8 @@ async def start_sample(
     session = await database.write(service.create_session, caller, fields)
     parts: list[schemas.MessagePart] = []
     for name, content in sample.sample_files():
-        upload = await attachments.attach(database, blobs, settings, caller, session.id, name, content)
+        # Not inlined: together they would fill a small model's context before its first step.
+        upload = await uploads.attach(caller, session.id, name, content, inline=False)
         parts.append(schemas.FilePart(type="file", file=schemas.FileReference(object_key=upload.object_key)))
     message = schemas.MessageRequest(session_id=session.id, query=sample.sample_question(session.language), parts=parts)
     return await send_message(message, caller, database, settings, turns)

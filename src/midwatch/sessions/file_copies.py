@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from midwatch.db.base import Base
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
-from midwatch.events.types import AttachedFile, Event, UserMessage
+from midwatch.events.types import AttachedFile, Event, UserMessage, copy_key
 from midwatch.ids import new_id
 from midwatch.sessions.attachments import blob_prefix
 from midwatch.sessions.models import Attachment, SessionRow
@@ -23,6 +23,8 @@ async def copy_files(
             attachment_id = new_id("att")
             copy = file.model_copy(update={"object_key": f"{blob_prefix(fork_id)}/{attachment_id}"})
             await blobs.put(copy.object_key, await blobs.get(file.object_key))
+            if file.reading.copy_mime:
+                await blobs.put(copy_key(copy.object_key), await blobs.get(copy_key(file.object_key)))
             rows.append(Attachment(id=attachment_id, session_id=fork_id, account_id=account_id, **copy.model_dump()))
             copies[file.object_key] = copy
     return [

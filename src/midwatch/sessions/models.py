@@ -1,6 +1,6 @@
 """Tables of sessions, what hangs on them, and the nodes that run their turns."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from sqlalchemy import JSON, ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
@@ -135,7 +135,9 @@ class Attachment(Base):
     filename: Mapped[str]
     mime: Mapped[str]
     size: Mapped[int]
-    path: Mapped[str]
+    path: Mapped[str | None]
+    """Given when it is first sent, so that a folder stays together and an unsent upload takes no name."""
+    reading: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
     created_at: Mapped[int] = mapped_column(default=now_ms)
 
 

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
-from midwatch.triage.decoding import decode_text
+from midwatch.triage.decoding import GZIP_SIGNATURE, decode_text
+from midwatch.triage.formats import TEXT_COPY, format_of
 
 MAX_FILE_BYTES = 128 * 1024 * 1024
 MAX_RESULT_CHARACTERS = 25_000
 """Below the size at which the gate would move a result to a file, which would then need reading."""
 MAX_LINE_CHARACTERS = 2_000
-
-_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Document:
 
 def open_document(path: str, content: bytes) -> Document:
     """Unpacks gzip and decodes. Blocks."""
-    if content.startswith(_GZIP_SIGNATURE):
+    if content.startswith(GZIP_SIGNATURE):
         try:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_FILE_BYTES + 1)
         except (OSError, EOFError, zlib.error) as error:
@@ -48,7 +47,8 @@ def open_document(path: str, content: bytes) -> Document:
             raise ToolError(f"{path} unpacks to over {MAX_FILE_BYTES:,} bytes. Use zcat in bash.")
     decoded = decode_text(content)
     if decoded is None:
-        raise ToolError(f"{path} is a binary file of {len(content):,} bytes.")
+        hint = "" if format_of(path) in (None, "image") else f" An attached document's text is in {path}{TEXT_COPY}."
+        raise ToolError(f"{path} is a binary file of {len(content):,} bytes.{hint}")
     return Document(decoded.text, decoded.encoding)
 
 
@@ -138,7 +138,7 @@ async def _edit(arguments: EditArguments, context: ToolContext) -> ToolOutput:
 def _replace_once(arguments: EditArguments, content: bytes) -> tuple[bytes, int]:
     """The new content, and the number of the first line that changed."""
     path = arguments.path
-    if content.startswith(_GZIP_SIGNATURE):
+    if content.startswith(GZIP_SIGNATURE):
         raise ToolError(f"{path} is compressed. Unpack it first.")
     document = open_document(path, content)
     text = document.text

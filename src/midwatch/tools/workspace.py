@@ -1,13 +1,14 @@
 """A session's sandbox as one turn sees it: started when first needed, with the attachments in place."""
 
 import itertools
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from typing import Literal
 
 from midwatch.environments.interface import Environment, EnvironmentFault
 from midwatch.events.history import attached_files, of_kind
 from midwatch.events.journal import Journal
 from midwatch.events.types import AttachedFile, EnvironmentStep
+from midwatch.triage.formats import TEXT_COPY
 
 ATTACHMENTS = "attachments"
 
@@ -52,7 +53,10 @@ class Workspace:
 
     async def _stage_attachments(self) -> None:
         """Puts back any that is missing or has another size, as after a crash in the middle of writing it."""
-        for file in attached_files(self._journal.events):
+        attached = attached_files(self._journal.events)
+        copies = [file.text_copy for file in attached if file.text_copy]
+        # A folder may bring a file of the same name as a copy, and then that one is staged.
+        for file in {file.path: file for file in [*copies, *attached]}.values():
             try:
                 present = [entry.size for entry in await self._environment.list_files(file.path)] == [file.size]
             except EnvironmentFault:
@@ -61,11 +65,15 @@ class Workspace:
                 await self._environment.write_file(file.path, await self._fetch(file))
 
 
-def staging_path(filename: str, taken: set[str]) -> str:
-    """A repeated name goes in a numbered folder, since a log's own name may be all that names its service."""
-    folders = {path.rpartition("/")[0] for path in taken}
+def staging_folder(name: str, taken: Iterable[str]) -> str:
+    """Where a file or a whole folder goes, given the paths in use.
+
+    A repeated name goes in a numbered folder, since a log's own name may be all that names its service.
+    """
+    files = set(taken)
+    folders = {path[:end] for path in files for end, character in enumerate(path) if character == "/"}
+    used = files | folders | {path + TEXT_COPY for path in files}
     for folder in itertools.chain([ATTACHMENTS], (f"{ATTACHMENTS}/{number}" for number in itertools.count(2))):
-        path = f"{folder}/{filename}"
-        if folder not in taken and path not in taken and path not in folders:
+        if folder not in files and not used & {f"{folder}/{name}", f"{folder}/{name}{TEXT_COPY}"}:
             break
-    return path
+    return folder

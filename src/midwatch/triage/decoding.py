@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
+GZIP_SIGNATURE = b"\x1f\x8b"
+
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252", "latin_1"]
 
 

@@ -53,9 +53,12 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
     "empty": ("It is empty.", "文件为空。"),
     "broken_gzip": ("The gzip data is damaged or cut short.", "gzip 数据已损坏或不完整。"),
     "archive": (
-        "It is an archive or a workbook. Unpack it, or save the sheet as CSV.",
-        "这是压缩包或工作簿。请先解压，或将工作表另存为 CSV。",
+        "It is an archive. Unpack it, and give the folder.",
+        "这是压缩包。请先解压，再提供解压后的文件夹。",
     ),
+    "broken_workbook": ("It is damaged, locked, or not an Excel workbook.", "它已损坏、已加密，或不是 Excel 工作簿。"),
+    "image": ("It is an image, which only a model can look at.", "这是图片，只有模型才能查看。"),
+    "document": ("It is a document, not metrics, logs or traces.", "这是文档，不是指标、日志或链路数据。"),
     "not_text": ("It is not a text file.", "它不是文本文件。"),
     "broken_table": (
         "The table is malformed: check for a quote that is never closed.",

@@ -6,10 +6,11 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from midwatch.triage.decoding import decode_text
+from midwatch.triage.decoding import GZIP_SIGNATURE, decode_text
+from midwatch.triage.formats import TEXT_COPY, format_of
 from midwatch.triage.wording import Problem, one_line
 
 MEGABYTE = 1024 * 1024
@@ -19,7 +20,7 @@ MAX_TOTAL_BYTES = 1024 * MEGABYTE
 MAX_LINES = 5_000_000
 
 _TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_SUFFIXES = re.compile(r"([._-](gz|log|logs|txt|out|err|csv|tsv|json|jsonl|ndjson|\d{4}-?\d\d-?\d\d)|\.\d+)+$", re.I)
+_SUFFIXES = re.compile(r"([._-](gz|log|logs|txt|out|err|csv|tsv|json|jsonl|ndjson|xlsx|xlsm|\d{4}-?\d\d-?\d\d)|\.\d+)+$", re.I)
 _GRAFANA_SUFFIX = re.compile(r"-data-(as-\w+-)?\d{4}-\d\d-\d\d.*")
 
 
@@ -30,18 +31,32 @@ class EvidenceFile:
     """As the report shows it."""
     root: Path | None
     piped: bytes | None = None
-    """A pipe can be read only once."""
+    """A pipe can be read only once, and a sheet is no file of its own."""
+    sheet: str = ""
+    """Given if its workbook has several."""
 
     @property
     def title(self) -> str:
         """The service or the panel that the file is named after."""
-        return _SUFFIXES.sub("", _GRAFANA_SUFFIX.sub("", Path(self.name).name)) or self.name
+        return self.sheet or _SUFFIXES.sub("", _GRAFANA_SUFFIX.sub("", Path(self.name).name)) or self.name
+
+    def parts(self) -> list["EvidenceFile"]:
+        """The file itself, or each of a workbook's sheets as CSV."""
+        kind = format_of(self.path.name)
+        if kind is None:
+            return [self]
+        if kind != "excel":
+            raise Problem("image" if kind == "image" else "document")
+        sheets = _read_sheets(self.unpack())
+        if len(sheets) <= 1:
+            return [replace(self, piped=b"".join(sheets.values()))]
+        return [replace(self, name=f"{self.name} [{name}]", sheet=name, piped=rows) for name, rows in sheets.items()]
 
     def unpack(self) -> bytes:
         """At most one byte past the limit, so that a gzip bomb costs no more than a large file."""
         try:
             with self._open() as stream:
-                unpacked = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream
+                unpacked = gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(GZIP_SIGNATURE) else stream
                 return unpacked.read(MAX_FILE_BYTES + 1)
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise Problem("broken_gzip") from None
@@ -78,7 +93,26 @@ def find_files(paths: list[Path], root: Path | None) -> list[EvidenceFile]:
             found.setdefault(path.absolute(), EvidenceFile(path, _shown_name(path, start, root), root))
             if len(found) > MAX_FILES:
                 raise Problem("too_many_files", limit=f"{MAX_FILES:,}")
-    return list(found.values())
+    copies = {Path(f"{path}{TEXT_COPY}") for path in found}
+    return [file for path, file in found.items() if path not in copies]
+
+
+def _read_sheets(content: bytes) -> dict[str, bytes]:
+    from midwatch.triage.workbooks import sheets  # its library is slow to load
+
+    found: dict[str, bytearray] = {}
+    size = 0
+    try:
+        for name, lines in sheets(content):
+            for line in lines:
+                found.setdefault(one_line(name, 40), bytearray()).extend(line.encode())
+                if (size := size + len(line)) > MAX_FILE_BYTES:
+                    raise Problem("too_large", limit=MAX_FILE_BYTES // MEGABYTE)
+    except (Problem, MemoryError):
+        raise
+    except Exception:  # it raises whatever a missing or malformed part leads to
+        raise Problem("broken_workbook") from None
+    return {name: bytes(rows) for name, rows in found.items()}
 
 
 def check_size(content: bytes) -> None:

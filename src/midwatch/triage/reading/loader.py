@@ -74,8 +74,11 @@ def _read_all(request: TriageRequest, zone: tzinfo) -> tuple[list[_Reading], lis
     everything = files.find_files(request.paths, request.root)
     baseline_paths = {file.path.absolute() for file in baseline}
     incident = [file for file in everything if file.path.absolute() not in baseline_paths] or everything
+    baseline_names = tuple(file.name for file in baseline)
+    skipped: list[Skipped] = []
+    incident, baseline = _parts(incident, skipped, request), _parts(baseline, skipped, request)
     titles_by_suffix = Counter(suffix for suffix, _ in {(file.path.suffix, file.title) for file in incident})
-    readings, skipped = [], []
+    readings = []
     first_with_content: dict[tuple[bool, bytes], str] = {}
     unpacked_bytes = 0
     for file, is_baseline in [(file, False) for file in incident] + [(file, True) for file in baseline]:
@@ -97,9 +100,20 @@ def _read_all(request: TriageRequest, zone: tzinfo) -> tuple[list[_Reading], lis
             readings.append(reading)
     if unpacked_bytes > files.MAX_TOTAL_BYTES:
         raise Problem("too_much_in_all", limit=f"{files.MAX_TOTAL_BYTES // files.MEGABYTE:,}")
-    if baseline and not any(reading.baseline for reading in readings):
-        raise Problem("no_baseline", name=skipped[-1].name, reason=skipped[-1].reason)
+    if baseline_names and not any(reading.baseline for reading in readings):
+        last = [each for each in skipped if each.name.startswith(baseline_names)][-1]
+        raise Problem("no_baseline", name=last.name, reason=last.reason)
     return readings, skipped
+
+
+def _parts(given: list[EvidenceFile], skipped: list[Skipped], request: TriageRequest) -> list[EvidenceFile]:
+    parts = []
+    for file in given:
+        try:
+            parts += file.parts()
+        except Problem as problem:
+            skipped.append(Skipped(name=file.name, reason=problem.told_in(request.language)))
+    return parts
 
 
 def _settle_dates(readings: list[_Reading], zone: tzinfo) -> None:
