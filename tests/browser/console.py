@@ -52,10 +52,16 @@ def tool_block(page, text):
     return transcript(page).locator("button[aria-expanded]").filter(has_text=text)
 
 
-def attach(page, files):
+def choose_from_menu(page, item, chosen):
+    button(page, "Attach").click()
     with page.expect_file_chooser() as choosing:
-        button(page, "Attach files").click()
-    choosing.value.set_files([{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()])
+        page.get_by_role("menuitem", name=item).click()
+    choosing.value.set_files(chosen)
+
+
+def attach(page, files):
+    chosen = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
+    choose_from_menu(page, "Upload files", chosen)
 
 
 def send(page, text):

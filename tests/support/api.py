@@ -40,14 +40,19 @@ class Api:
     def new_session(self, **fields):
         return self.call("session/create", app_name="ai-sre", **fields)["session_id"]
 
-    def try_upload(self, session_id, filename, content):
-        return self.http.post("attachment/upload", data={"session_id": session_id}, files={"file": (filename, content)})
+    def try_upload(self, session_id, filename, content, **fields):
+        fields = {"session_id": session_id, **fields}
+        return self.http.post("attachment/upload", data=fields, files={"file": (filename, content)})
 
-    def upload(self, session_id, filename, content):
+    def upload(self, session_id, filename, content, **fields):
         """Gives the part for a message."""
-        response = self.try_upload(session_id, filename, content)
+        response = self.try_upload(session_id, filename, content, **fields)
         assert response.is_success, response.text
         return {"type": "file", "file": response.json()["data"]}
+
+    def upload_folder(self, session_id, files):
+        """Takes contents by their paths, and gives the parts."""
+        return [self.upload(session_id, "unused", content, relative_path=path) for path, content in files.items()]
 
     def send(self, session_id, query, files=None, **fields):
         parts = [self.upload(session_id, name, content) for name, content in (files or {}).items()]

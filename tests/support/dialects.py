@@ -6,6 +6,7 @@
 import base64
 import json
 
+from tests.support.media import check_media, media_in
 from tests.support.script import Call, Message, Request, require
 
 INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 100, 40, 20
@@ -17,6 +18,12 @@ def _halves(text):
 
 def _text(content):
     return content if isinstance(content, str) else "".join(part.get("text", "") for part in content or [])
+
+
+def _request(system, messages, tools, body):
+    request = Request(system, messages, tools, body)
+    check_media(request.media)
+    return request
 
 
 class ChatCompletions:
@@ -43,9 +50,12 @@ class ChatCompletions:
                     given.get("tool_call_id", ""),
                     given.get("reasoning_content", ""),
                     calls[0].get("extra_content", {}).get("google", {}).get("thought_signature", "") if calls else "",
+                    media_in(given.get("content")),
                 )
             )
-        return Request(_text(system["content"]), messages, [t["function"]["name"] for t in body.get("tools", [])], body)
+        return _request(
+            _text(system["content"]), messages, [t["function"]["name"] for t in body.get("tools", [])], body
+        )
 
     @staticmethod
     def stream(reply, words, model):
@@ -101,7 +111,7 @@ class Responses:
             elif kind == "function_call_output":
                 messages.append(Message("tool", _text(item["output"]), call_id=item["call_id"]))
             elif item.get("role") == "user":
-                messages.append(Message("user", _text(item["content"])))
+                messages.append(Message("user", _text(item["content"]), media=media_in(item["content"])))
             else:
                 if not messages or messages[-1].role != "assistant":
                     messages.append(Message("assistant"))
@@ -112,7 +122,7 @@ class Responses:
                     messages[-1].calls.append(Call(item["name"], item["arguments"], item["call_id"]))
                 else:
                     messages[-1].text += _text(item["content"])
-        return Request(system, messages, [tool["name"] for tool in body.get("tools", [])], body)
+        return _request(system, messages, [tool["name"] for tool in body.get("tools", [])], body)
 
     @staticmethod
     def stream(reply, words, model):
@@ -184,7 +194,7 @@ class AnthropicMessages:
             messages += [Message("tool", _text(b["content"]), call_id=b["tool_use_id"]) for b in results]
             if len(results) == len(blocks):
                 continue
-            message = Message(given["role"], _text(blocks))
+            message = Message(given["role"], _text(blocks), media=media_in(blocks))
             for block in blocks:
                 if block["type"] == "thinking":
                     require(block.get("signature"), "a thinking block needs its signature")
@@ -193,7 +203,7 @@ class AnthropicMessages:
                     require(body.get("tools"), "tool_use blocks need tools to be defined")
                     message.calls.append(Call(block["name"], json.dumps(block["input"]), block["id"]))
             messages.append(message)
-        return Request(_text(body.get("system")), messages, [tool["name"] for tool in body.get("tools", [])], body)
+        return _request(_text(body.get("system")), messages, [tool["name"] for tool in body.get("tools", [])], body)
 
     @staticmethod
     def stream(reply, words, model):
@@ -246,12 +256,14 @@ class GeminiContents:
                     message.calls.append(Call(call["name"], json.dumps(call.get("args", {})), call["id"]))
                 elif part.get("thought"):
                     message.reasoning += part["text"]
+                elif "inlineData" in part:
+                    message.media += media_in([part])
                 else:
                     message.text += part["text"]
             if not any("functionResponse" in part for part in content["parts"]) or message.text:
                 messages.append(message)
         tools = [found["name"] for tool in body.get("tools", []) for found in tool["functionDeclarations"]]
-        return Request(_text(body.get("systemInstruction", {}).get("parts")), messages, tools, body)
+        return _request(_text(body.get("systemInstruction", {}).get("parts")), messages, tools, body)
 
     @staticmethod
     def stream(reply, words, model):

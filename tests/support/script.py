@@ -80,6 +80,7 @@ class Message:
     call_id: str = ""
     reasoning: str = ""
     signature: str = ""
+    media: list = field(default_factory=list)
 
 
 @dataclass
@@ -96,6 +97,10 @@ class Request:
     @property
     def question(self):
         return next(message.text for message in reversed(self.messages) if message.role == "user")
+
+    @property
+    def media(self):
+        return [medium for message in self.messages for medium in message.media]
 
     @property
     def results(self):

@@ -17,7 +17,7 @@ UNREADABLE = {
     "empty": b"",
     "not a text file": b"\x89PNG\r\n\x1a\n" + random.Random(0).randbytes(4000),
     "damaged or cut short": gzip.compress(GOOD.encode())[:-30],
-    "save the sheet as CSV": b"PK\x03\x04" + bytes(100),
+    "Unpack it": b"PK\x03\x04" + bytes(100),
     "No line has a time": "Dear team,\nthe site is down.\n",
     "header but no rows": "time,service,metric,value\n",
     'such as "soon"': "time,cpu\nsoon,1\nlater,2\n",

@@ -7,6 +7,11 @@ MAX_NAME_BYTES = 255
 MAX_PATH_BYTES = 1024
 
 
+def is_left_out(name: str) -> bool:
+    """Of a folder that is attached."""
+    return name.startswith(".") or name == "node_modules"
+
+
 def plain_name(given: str) -> str:
     """Some clients send the whole path of a file that comes alone."""
     name = _step(given.replace("\\", "/").rpartition("/")[2])
@@ -22,7 +27,7 @@ def path_in_folder(given: str) -> str:
     path = "/".join(steps)
     if len(steps) < 2 or {"", ".", ".."} & set(steps):
         raise InvalidParameter(f"relative_path must go down from the folder's name, as in logs/app.log, not {path!r}.")
-    if any(step.startswith(".") or step == "node_modules" for step in steps[1:]):
+    if any(map(is_left_out, steps[1:])):
         raise InvalidParameter(f"{path} is hidden or in node_modules, and those are left out of a folder.")
     return path
 

@@ -31,7 +31,7 @@ def blob_prefix(session_id: str) -> str:
 
 def _mime(filename: str) -> str:
     """A file that was accepted and has no known type is text."""
-    mime, encoding = mimetypes.guess_type(filename.rpartition("/")[2].replace(":", ""))
+    mime, encoding = mimetypes.guess_type(f"./{filename}")  # or a name such as data:x would be a URL
     return "application/gzip" if encoding == "gzip" else mime or "text/plain"
 
 

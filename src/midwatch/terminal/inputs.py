@@ -1,45 +1,10 @@
-"""What an investigation in the terminal starts from: files, a time zone and models."""
-
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+"""What an investigation in the terminal starts from, besides files: a time zone and models."""
 
 from midwatch.errors import MidwatchError
-from midwatch.events.types import AttachedFile
 from midwatch.providers.config import ModelConfig, environment_model
-from midwatch.settings import MEGABYTE, Settings
+from midwatch.settings import Settings
 from midwatch.shapes import known_zone
-from midwatch.text import storable
-from midwatch.tools.triage import MAX_FILES, MAX_TOTAL_MB
-from midwatch.tools.workspace import staging_path
 from midwatch.triage.zones import machine_zone
-
-
-def _below(path: Path) -> Iterator[tuple[Path, str]]:
-    """Each file, and its name in the workspace. A folder keeps its structure, less what is hidden."""
-    if not path.is_dir():
-        yield path, path.name
-        return
-    for file in path.rglob("*"):
-        relative = file.relative_to(path)
-        if file.is_file() and not any(step.startswith(".") for step in relative.parts):
-            yield file, f"{path.resolve().name}/{relative.as_posix()}"
-
-
-def read_files(paths: Sequence[Path]) -> dict[AttachedFile, bytes]:
-    files: dict[AttachedFile, bytes] = {}
-    room = MAX_TOTAL_MB * MEGABYTE
-    for file, name in (found for path in paths for found in _below(path)):
-        try:
-            with file.open("rb") as stream:  # read now, since it may be a pipe
-                content = stream.read(room + 1)
-        except OSError as error:
-            raise MidwatchError(f"Can't read {file}: {error.strerror}.") from None
-        room -= len(content)
-        if room < 0 or len(files) == MAX_FILES:
-            raise MidwatchError(f"An investigation takes at most {MAX_FILES} files and {MAX_TOTAL_MB} MB. Name fewer.")
-        path = staging_path(storable(name), {known.path for known in files})
-        files[AttachedFile(object_key=path, filename=storable(name), mime="", size=len(content), path=path)] = content
-    return files
 
 
 def choose_zone(given: str | None) -> str:

@@ -20,7 +20,8 @@ from midwatch.ids import now_ms
 from midwatch.providers.clients import ModelClients
 from midwatch.settings import Settings
 from midwatch.shapes import Language
-from midwatch.terminal.inputs import choose_models, choose_zone, read_files
+from midwatch.terminal.files import attach_files
+from midwatch.terminal.inputs import choose_models, choose_zone
 from midwatch.terminal.progress import TerminalJournal, without_escapes
 from midwatch.text import code_block, shorten, storable
 
@@ -73,11 +74,13 @@ def _with_sources(answer: ModelMessage, events: Sequence[Event]) -> str:
 
 
 async def _run_turn(settings: Settings, question: Question, progress: Console) -> Sequence[Event]:
-    files, zone = read_files(question.paths), choose_zone(question.timezone)
+    zone = choose_zone(question.timezone)
     configs, clients = choose_models(settings, question.account), ModelClients(settings)
+    keys = [config.api_key for config in configs]
+    files, contents = await attach_files(question.paths, [*keys, *settings.secret_values()])
 
     async def fetch(file: AttachedFile) -> bytes:
-        return files[file]
+        return contents[file.object_key]
 
     folder = Path(tempfile.mkdtemp(prefix="midwatch-ask-"))
     try:
@@ -89,7 +92,7 @@ async def _run_turn(settings: Settings, question: Question, progress: Console) -
                 settings,
                 journal,
                 models=[clients.model(config) for config in configs],
-                secrets=[config.api_key for config in configs],
+                secrets=keys,
                 sandbox_folder=folder,
                 fetch_attachment=fetch,
                 language=question.language,

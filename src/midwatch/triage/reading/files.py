@@ -20,7 +20,9 @@ MAX_TOTAL_BYTES = 1024 * MEGABYTE
 MAX_LINES = 5_000_000
 
 _TERMINAL_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_SUFFIXES = re.compile(r"([._-](gz|log|logs|txt|out|err|csv|tsv|json|jsonl|ndjson|xlsx|xlsm|\d{4}-?\d\d-?\d\d)|\.\d+)+$", re.I)
+_SUFFIXES = re.compile(
+    r"([._-](gz|log|logs|txt|out|err|csv|tsv|json|jsonl|ndjson|xlsx|xlsm|\d{4}-?\d\d-?\d\d)|\.\d+)+$", re.I
+)
 _GRAFANA_SUFFIX = re.compile(r"-data-(as-\w+-)?\d{4}-\d\d-\d\d.*")
 
 
