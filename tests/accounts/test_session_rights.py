@@ -1,44 +1,80 @@
 import pytest
 
-from tests.support.api import failure_of
+from tests.support.api import failure_of, parts
+from tests.support.files import fetch, present
 
-# Who, then what they may do in a personal session and in a team's: r(ead), c(ontinue), m(anage), and see it l(isted).
-RIGHTS = [
-    ("creator", "rcml", "rcml", "owner"),
-    ("teammate", "", "rcml", "team_member"),
-    ("other member", "", "rc", "participant"),
-    ("admin", "", "rcm", "participant"),
-    ("owner", "", "rcm", "participant"),
+READ = {"read", "pin", "fork", "download"}
+TAKE_PART = READ | {"continue", "export"}
+MANAGE = TAKE_PART | {"manage"}
+ALL = MANAGE | {"listed"}
+
+# Who, what they may do in a personal session and in a team's, and the access_source of each.
+MATRIX = [
+    ("creator", ALL, ALL, "owner", "owner"),
+    ("teammate", set(), ALL, None, "team_member"),
+    ("other member", set(), TAKE_PART, None, "participant"),
+    ("admin", set(), MANAGE, None, "participant"),
+    ("owner", set(), MANAGE, None, "participant"),
+    ("link holder", READ, TAKE_PART, "share_link", "participant"),
+    ("another account", set(), set(), None, None),
 ]
 
 
-@pytest.mark.parametrize(("who", "personal", "of_team", "source"), RIGHTS, ids=[row[0] for row in RIGHTS])
-def test_who_may_read_continue_and_manage(server, who, personal, of_team, source):
-    creator = server.member("member", teams=["db"])
-    role = who if who in ("admin", "owner") else "member"
-    actor = (
-        creator if who == "creator" else server.member(role, creator.account, ["db" if who == "teammate" else "web"])
+@pytest.mark.parametrize("row", MATRIX, ids=[row[0] for row in MATRIX])
+@pytest.mark.parametrize("scope", ["personal", "team"])
+def test_the_permission_matrix(server, model, row, scope):
+    who, *rights = row
+    allowed, source = rights[0::2] if scope == "personal" else rights[1::2]
+    owner = server.member()
+    owner.add_model(model)
+    creator = server.member("member", owner.account, ["db"])
+    others = {"creator": creator, "owner": owner, "another account": server.member()}
+    actor = others.get(who) or server.member(
+        "admin" if who == "admin" else "member", owner.account, ["db" if who == "teammate" else "web"]
     )
+    team_id = creator.member.team_ids[0] if scope == "team" else 0
+    session_id, files = present(creator, model, {"report.md": "# Cause"}, team_id=team_id)
+    token = creator.call("session/share/enable", session_id=session_id)["share_token"]
+    events = creator.get(session_id)["events"]
+    turn, call_id = events[0]["invocation_id"], parts(events, "function_call")[0]["id"]
+    held = {"session_id": session_id, "share_token": token if who in ("link holder", "another account") else ""}
 
-    for team_id, expected in ((0, personal), (creator.member.team_ids[0], of_team)):
-        session = {"session_id": creator.new_session(team_id=team_id)}
-        listed = session["session_id"] in str(actor.call("session/list", app_name="ai-sre"))
-        if expected:
-            info = actor.get(**session)["session"]
-            assert (info["access_source"], info["can_manage"]) == (source, "m" in expected)
-        responses = [
-            ("r", actor.post("session/get", **session)),
-            ("r", actor.post("session/subscribe", **session)),
-            ("c", actor.post("session/message", query="Hi", **session)),
-            ("c", actor.try_upload(session["session_id"], "a.log", b"x")),
-            ("c", actor.post("session/message/clear", **session)),
-            ("c", actor.post("session/interrupt", **session)),
-            ("m", actor.post("session/delete", **session)),
-        ]
-        assert listed == ("l" in expected)
-        for right, response in responses:
-            assert response.is_success == (right in expected), response.url
-            assert response.is_success or failure_of(response)[0] == "AccessDenied"
+    assert (session_id in str(actor.call("session/list", app_name="ai-sre"))) == ("listed" in allowed)
+    if allowed:
+        info = actor.get(**held)["session"]
+        flags = [info[f"can_{right}"] for right in ("continue", "manage", "fork")]
+        assert (info["access_source"], flags) == (
+            source,
+            [right in allowed for right in ("continue", "manage", "fork")],
+        )
+    signed = actor.post("artifact/sign", file_id=files["report.md"]["file_id"], **held)
+    assert not signed.is_success or fetch(signed.json()["data"]["download_url"]).text == "# Cause"
+    responses = [
+        ("download", signed),
+        ("read", actor.post("session/get", **held)),
+        ("read", actor.post("session/subscribe", **held)),
+        ("read", actor.post("session/output", call_id=call_id, **held)),
+        ("read", actor.post("session/read", **held)),
+        ("pin", actor.post("session/pin", pinned=True, **held)),
+        ("fork", actor.post("session/fork", team_id=0, environment_kind="auto", **held)),
+        ("export", actor.post("session/export", **held)),
+        ("continue", actor.post("session/rewind", invocation_id=turn, **held)),
+        ("continue", actor.post("session/message", query="Hi", **held)),
+        ("continue", actor.try_upload(session_id, "a.log", b"x")),
+        ("continue", actor.post("session/message/clear", **held)),
+        ("continue", actor.post("session/interrupt", **held)),
+        ("continue", actor.post("feedback/create", rating="like", **held)),
+        ("manage", actor.post("session/rename", session_name="Mine", **held)),
+        ("manage", actor.post("session/archive", archived=True, **held)),
+        ("manage", actor.post("session/share/enable", **held)),
+        ("manage", actor.post("session/share/revoke", **held)),
+    ]
+    refusal = "ResourceNotFound" if who == "another account" else "AccessDenied"
+    no_such_question = actor.error("session/answer", call_id="none", answers=[], **held)[0]
+    assert no_such_question == ("ResourceNotFound" if "continue" in allowed else refusal)
+    for right, response in [*responses, ("manage", actor.post("session/delete", **held))]:
+        assert response.is_success == (right in allowed), (response.url, response.text)
+        assert response.is_success or failure_of(response)[0] == refusal
 
 
 def test_a_member_starts_sessions_only_in_their_own_teams(server):

@@ -61,10 +61,17 @@ actions = st.tuples(
     st.sampled_from(["send", "stop", "crash", "finish", "answer", "compact", "rewind", "fork"]), st.integers(0, 25)
 )
 EVERY_OUTCOME = (
-    [("send", 0), ("crash", 6), ("finish", 0), ("answer", 0), ("finish", 0), ("compact", 0), ("finish", 0)]
-    + [("fork", 0), ("send", 0), ("stop", 4), ("send", 0), ("finish", 0), ("send", 0), ("rewind", 3)],
-    [call("change", ends="well"), call("ask_user", questions=[{"question": "Which?"}]), call("look", ends="refused")]
-    + [say("Yes."), call("look", ends="well")],
+    [
+        *[("send", 0), ("crash", 6), ("finish", 0), ("answer", 0), ("finish", 0), ("compact", 0), ("finish", 0)],
+        *[("fork", 0), ("send", 0), ("stop", 4), ("send", 0), ("finish", 0), ("send", 0), ("rewind", 3)],
+    ],
+    [
+        call("change", ends="well"),
+        call("ask_user", questions=[{"question": "Which?"}]),
+        call("look", ends="refused"),
+        say("Yes."),
+        call("look", ends="well"),
+    ],
 )
 CONTEXT_WINDOW = 3000
 

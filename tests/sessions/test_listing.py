@@ -109,7 +109,8 @@ def test_search_finds_words_inside_the_members_own_list(either_server, model):
     model.script(
         bash(r"printf 'ERR_\x50OOL on pg-07\0'"),
         say(
-            "Some preamble that goes on for a while. The **Connection**  `Pool` was exhausted [[1: pg-07]]: 连接池耗尽, 100% full."
+            "Some preamble that goes on for a while. "
+            "The **Connection**  `Pool` was exhausted [[1: pg-07]]: 连接池耗尽, 100% full."
         ),
     )
     shared = start(api, "Checkout is down", team_id=api.member.team_ids[0])

@@ -39,3 +39,15 @@ def test_revoking_cuts_an_open_stream(either_api, either_server, model):
         frames = stream.to_end()
 
     assert (tokens(frames), frames[-1]["payload"]["code"]) == ("public words", "AccessDenied")
+
+
+def test_a_removed_members_links_end_with_them(either_server):
+    owner = either_server.member()
+    leaver = either_server.member("member", owner.account)
+    session = {"session_id": leaver.new_session()}
+    token = leaver.call("session/share/enable", **session)["share_token"]
+    assert owner.get(**session, share_token=token)["session"]["can_view"]
+
+    owner.call("member/delete", person_id=leaver.member.person_id)
+
+    assert owner.error("session/get", **session, share_token=token)[0] == "AccessDenied"

@@ -21,6 +21,7 @@ from midwatch.accounts.schemas import (
 from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
 from midwatch.errors import InvalidParameter
+from midwatch.features import feature_modules
 from midwatch.ids import new_token, now_ms, token_digest
 from midwatch.shapes import PageRequest
 
@@ -154,4 +155,6 @@ def change_role(tx: Transaction, caller: Caller, person_id: int, role: Role) -> 
 def remove_member(tx: Transaction, caller: Caller, person_id: int) -> None:
     member = _managed_member(tx, caller, person_id)
     require_another_owner(tx, member)
+    for feature in feature_modules("departures"):
+        feature.member_left(tx, member.id)
     tx.delete(member)

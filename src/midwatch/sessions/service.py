@@ -82,6 +82,9 @@ def enable_sharing(tx: Transaction, caller: Caller, session_id: str) -> str:
 
 
 def revoke_sharing(tx: Transaction, caller: Caller, session_id: str) -> None:
-    session = find_session(tx, caller, session_id, "manage", lock=True)
+    end_sharing(tx, find_session(tx, caller, session_id, "manage", lock=True))
+
+
+def end_sharing(tx: Transaction, session: SessionRow) -> None:
     session.share_token, session.shared_at, session.shared_by = "", 0, 0
-    signal(tx, LOG_CHANGED, session_id)  # open streams check their rights again
+    signal(tx, LOG_CHANGED, session.id)  # open streams check their rights again
