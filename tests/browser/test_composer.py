@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.console import answers, attach, button, composer, row, sign_in, staged_files
+from tests.browser.console import answers, attach, button, composer, row, send, sign_in, staged_files, transcript
 from tests.support.api import questions
 
 TRANSFER = """([type, name]) => {
@@ -79,3 +79,49 @@ def test_an_expired_sign_in_leads_back_to_the_chat_and_the_unsent_text(page, api
     sign_in(page, api.call("me/get")["email"])
     expect(answers(page)).to_have_text("Done.")
     expect(composer(page)).to_have_value("And the cache?")
+
+
+def test_a_slash_offers_commands_in_a_session_and_a_path_is_just_text(page, api):
+    menu = page.get_by_role("listbox", name="Commands")
+    composer(page).fill("/")
+    expect(menu).to_have_count(0)
+    send(page, "Why?")
+    expect(answers(page)).to_have_text("Done.")
+
+    composer(page).fill("/")
+    expect(menu.get_by_role("option", selected=True)).to_contain_text("/compact")
+    composer(page).press("Escape")
+    expect(menu).to_have_count(0)
+    composer(page).press("c")
+    composer(page).press("Enter")
+    expect(composer(page)).to_have_value("/compact ")
+    composer(page).fill("/co")
+    menu.get_by_role("option").click()
+    expect(composer(page)).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(transcript(page)).to_contain_text("too short to compact")
+
+    send(page, "/var/log is full")
+    expect(answers(page).last).to_have_text("Done.")
+    assert questions(api.settle(only_session(api))) == ["Why?", "/compact", "/var/log is full"]
+
+
+def test_editing_takes_no_files_and_gives_the_unsent_message_back(page, api):
+    session_id = api.ask("Why?")[0]["session_id"]
+    page.goto(f"sessions/{session_id}")
+    composer(page).fill("Unsent")
+    attach(page, {"unsent.log": b"ERROR"})
+
+    button(transcript(page), "Edit").click()
+    expect(composer(page)).to_have_value("Why?")
+    expect(button(page, "Send rewind")).to_be_visible()
+    expect(button(page, "Attach")).to_have_count(0)
+    page.evaluate(TRANSFER, ["drop", "dropped.log"])
+    page.keyboard.type(" Now")
+    expect(composer(page)).to_have_value("Why? Now")
+    page.keyboard.press("Escape")
+
+    expect(composer(page)).to_have_value("Unsent")
+    expect(composer(page)).to_be_focused()
+    expect(staged_files(page)).to_have_text(["unsent.log5 B"])
+    assert questions(api.settle(session_id)) == ["Why?"]

@@ -1205,6 +1205,12 @@ export interface components {
              * Format: binary
              */
             file: string;
+            /**
+             * Relative Path
+             * @description For a file in a folder: its path, from the folder's name.
+             * @default
+             */
+            relative_path?: string;
         };
         /** BoundEnvironment */
         BoundEnvironment: {

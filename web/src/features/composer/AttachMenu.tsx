@@ -5,27 +5,27 @@ import { IconButton } from '@/ui/Button'
 import { Menu, MenuGroup, MenuItem } from '@/ui/Menu'
 import { pickedFolders, type Offer } from './folders'
 
-function chosen({ target }: ChangeEvent<HTMLInputElement>): File[] {
-  const files = [...(target.files ?? [])]
-  // Or choosing the same again would change nothing.
-  target.value = ''
-  return files
-}
-
 export function AttachMenu({ onOffer }: { onOffer: (offers: Offer[]) => void }) {
   const { t } = useTranslation()
-  const filePicker = useRef<HTMLInputElement>(null)
+  const picker = useRef<HTMLInputElement>(null)
 
-  function pickFolder() {
-    // Made on demand, so that the page has one file input for assistive tools and scripts to find.
-    const picker = Object.assign(document.createElement('input'), { type: 'file', webkitdirectory: true })
-    picker.addEventListener('change', () => onOffer(pickedFolders([...(picker.files ?? [])])))
-    picker.click()
+  function pick({ folder }: { folder: boolean }) {
+    if (!picker.current) return
+    picker.current.webkitdirectory = folder
+    picker.current.click()
+  }
+
+  function picked({ target }: ChangeEvent<HTMLInputElement>) {
+    const files = [...(target.files ?? [])]
+    // A phone's browser may give loose files even when it is asked for a folder.
+    onOffer(files[0]?.webkitRelativePath ? pickedFolders(files) : files)
+    // Or choosing the same again would change nothing.
+    target.value = ''
   }
 
   return (
     <>
-      <input ref={filePicker} type="file" multiple hidden onChange={(event) => onOffer(chosen(event))} />
+      <input ref={picker} type="file" multiple hidden onChange={picked} />
       <Menu
         trigger={
           <IconButton label={t('composer.attach')}>
@@ -34,11 +34,11 @@ export function AttachMenu({ onOffer }: { onOffer: (offers: Offer[]) => void }) 
         }
       >
         <MenuGroup>
-          <MenuItem onClick={() => filePicker.current?.click()}>
+          <MenuItem onClick={() => pick({ folder: false })}>
             <FileUp />
             {t('composer.uploadFiles')}
           </MenuItem>
-          <MenuItem onClick={pickFolder}>
+          <MenuItem onClick={() => pick({ folder: true })}>
             <FolderUp />
             {t('composer.uploadFolder')}
           </MenuItem>

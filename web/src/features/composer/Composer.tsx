@@ -22,8 +22,8 @@ import { useMessageDraft, type MessageDraft } from './useMessageDraft'
 export type { Editing }
 
 export interface ComposerHandle {
-  /** Sets the text and puts the cursor at its end. Nothing is sent. */
-  fill(text: string): void
+  /** Sets the text and puts the cursor at its end. Nothing is sent. Gives the text that it replaced. */
+  fill(text: string): string
 }
 
 interface Props {
@@ -56,6 +56,7 @@ export function Composer({ ref, draftKey, editing, onSend, onSent, ...props }: P
       const area = root.current?.querySelector('textarea')
       area?.focus()
       area?.setSelectionRange(text.length, text.length)
+      return draft.text
     },
   }))
 

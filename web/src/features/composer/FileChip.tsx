@@ -14,8 +14,9 @@ interface Props {
   /** Shown small if it is an image, since pasted ones all have the same name. */
   content?: Blob
   uploading?: boolean
+  /** Given for a folder that can list its files. */
   open?: boolean
-  onToggle?: () => void
+  onClick?: () => void
   onRemove?: () => void
 }
 
@@ -38,10 +39,17 @@ export function FileChip(props: Props) {
   )
   return (
     <li className="flex h-7 max-w-full items-center rounded-lg border bg-raised text-xs pointer-coarse:h-9">
-      {props.onToggle ? (
-        <button type="button" aria-expanded={props.open} onClick={props.onToggle} className={CONTENT}>
+      {props.onClick ? (
+        <button
+          type="button"
+          aria-expanded={props.open}
+          onClick={props.onClick}
+          className={`${CONTENT} hover:bg-hover`}
+        >
           {content}
-          <ChevronRight className={classes('size-3 text-muted transition-transform', props.open && 'rotate-90')} />
+          {props.open !== undefined && (
+            <ChevronRight className={classes('size-3 text-muted transition-transform', props.open && 'rotate-90')} />
+          )}
         </button>
       ) : (
         <span className={CONTENT}>{content}</span>

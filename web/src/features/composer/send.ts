@@ -2,6 +2,7 @@ import { t } from 'i18next'
 import { call, upload } from '@/api/client'
 import { ApiError, describeError } from '@/api/errors'
 import type { FileInfo, PendingMessage } from '@/api/types'
+import { folderOf } from './bundles'
 import type { Staged } from './limits'
 
 export interface Outgoing {
@@ -20,7 +21,7 @@ const uploads = new WeakMap<Staged, { sessionId: string; info: FileInfo }>()
 async function uploadOnce(sessionId: string, staged: Staged): Promise<FileInfo> {
   const earlier = uploads.get(staged)
   if (earlier?.sessionId === sessionId) return earlier.info
-  const info = await upload(sessionId, staged.file)
+  const info = await upload(sessionId, staged.file, folderOf(staged.filename) && staged.filename)
   uploads.set(staged, { sessionId, info })
   return info
 }
