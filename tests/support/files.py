@@ -1,6 +1,7 @@
 """Presenting files through the scripted model, and fetching them as a browser would."""
 
 import base64
+import gzip
 import shlex
 
 import httpx2
@@ -14,24 +15,18 @@ def shown_files(events):
 
 
 def present(api, model, files, session_id=None, **session):
-    """One turn that presents these names and contents. Gives the session's id, and the files by name.
-
-    The contents travel as attachments of neutral names, which is the one way to bring any bytes into a workspace.
-    """
+    """One turn that writes these names and contents, and presents them. Gives the session, and its files by name."""
     session_id = session_id or api.new_session(**session)
-    taken = len(of_kind(api.get(session_id)["events"], "user_message"))
-    parcels = {f"parcel-{taken}-{index}.txt": _encoded(content) for index, content in enumerate(files.values())}
-    unpack = [
-        f"base64 -d attachments/{parcel} > {shlex.quote(name)}" for parcel, name in zip(parcels, files, strict=True)
-    ]
-    model.script(bash(" && ".join(unpack)), call("present_files", paths=list(files)), say("Here you are."))
-    shown = shown_files(api.ask("Write it up", parcels, session_id))
+    writing = " && ".join(_command_that_writes(name, content) for name, content in files.items())
+    model.script(bash(writing), call("present_files", paths=list(files)), say("Here you are."))
+    shown = shown_files(api.ask("Write it up", session_id=session_id))
     assert len(shown) >= len(files), model.requests[-1].results
     return session_id, {file["name"]: file for file in shown}
 
 
-def _encoded(content):
-    return base64.encodebytes(content.encode() if isinstance(content, str) else content)
+def _command_that_writes(name, content):
+    packed = base64.b64encode(gzip.compress(content.encode() if isinstance(content, str) else content)).decode()
+    return f"echo {packed} | base64 -d | gzip -d > {shlex.quote(name)}"
 
 
 def fetch(url, **headers):
