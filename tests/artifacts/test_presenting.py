@@ -80,12 +80,13 @@ def test_the_model_is_told_what_a_page_wont_be_able_to_load(api, model):
     page = """<script src="https://cdn.jsdelivr.net/npm/chart.js@4"></script>
         <script src="https://cdn.jsdelivr.net/npm/chartjs-adapter-date-fns"></script>
         <img src="plot.png"><img src="data:image/png;base64,AAAA"><a href="https://example.com/runbook">Runbook</a>"""
-    present(api, model, {"report.html": page})
+    session_id, _ = present(api, model, {"report.html": page, "a.md": "![Errors](plot.png)", "b.md": "[Runbook](a.md)"})
 
-    assert model.requests[-1].results[-1].splitlines()[1] == (
+    assert results(api.get(session_id)["events"])[-1]["output"].splitlines()[1:] == [
         "report.html can't load https://cdn.jsdelivr.net/npm/chartjs-adapter-date-fns, plot.png. "
-        "Inline what it needs, and present it again."
-    )
+        "Inline what it needs, and present it again.",
+        "The images in a.md won't show. Present them as files, or draw with a fence.",
+    ]
 
 
 def test_a_fork_has_its_own_copies_and_a_deleted_session_leaves_none(either_api, either_server, model):

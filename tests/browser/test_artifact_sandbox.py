@@ -18,7 +18,7 @@ PROBE = """
 <form action="OUTSIDE/form" method="post" target="sink"></form>
 <output></output>
 <script>
-  const socket = () => new Promise((_, reject) => (new WebSocket('OUTSIDE/socket'.replace('http', 'ws')).onerror = reject))
+  const socket = () => new Promise((_, reject) => (new WebSocket('OUTSIDE/socket').onerror = reject))
   const attempts = {
     cookie: () => document.cookie + 'read',
     storage: () => localStorage.getItem('midwatch.language'),
@@ -28,6 +28,7 @@ PROBE = """
     fetch: () => fetch('OUTSIDE/fetch', { mode: 'no-cors' }),
     beacon: () => void navigator.sendBeacon('OUTSIDE/beacon'),
     socket,
+    webrtc: () => new RTCPeerConnection(),
     form: () => document.forms[0].submit(),
     popup: () => open('OUTSIDE/popup'),
   }
@@ -133,5 +134,5 @@ def test_a_page_reaches_nothing_in_the_panel_or_at_its_own_url(signed_in, api, m
     # The control: with no sandbox, the same page does get through, and the listener does notice.
     outside.page = sources["probe.html"]
     page.goto(f"{outside.url}/control")
-    expect(page.locator("output")).to_have_text("Worked: [cookie,database,console,api,fetch,popup]")
+    expect(page.locator("output")).to_have_text("Worked: [cookie,database,console,api,fetch,webrtc,popup]")
     eventually(lambda: outside.reached >= set(REACHED_WITH_NO_SANDBOX.split()), "the control's requests")

@@ -1,4 +1,8 @@
-// Runs in the sandbox before a page's own scripts. It is a convenience: the sandbox doesn't rely on it.
+// Runs in the sandbox before a page's own scripts. A page can get around all of it, and is still in the sandbox.
+
+// No security policy covers WebRTC. This stops the plain use of it in browsers that lack Connection-Allowlist.
+delete window.RTCPeerConnection
+delete window.webkitRTCPeerConnection
 
 // A link that the sandbox refuses would leave an error page where the report was.
 addEventListener('click', (event) => {

@@ -2,13 +2,14 @@
 
 import asyncio
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
 from midwatch.artifacts import sandbox_page
-from midwatch.artifacts.formats import content_type_of
+from midwatch.artifacts.formats import content_type_of, shown_as
 from midwatch.artifacts.models import SessionFile
 from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
@@ -26,12 +27,23 @@ from midwatch.triage.decoding import decode_text
 MAX_FILES_PER_CALL = 20
 MAX_FILES_PER_SESSION = 500
 
+_MARKDOWN_IMAGE = re.compile(r"!\[[^\[\]\n]{0,200}\]\(")
+
 
 @dataclass(frozen=True)
 class Presented:
     file: SessionFile
-    unloadable: list[str]
-    """What a page refers to and will have to do without."""
+    warning: str
+    """Tells the model of anything in the file that won't show."""
+
+
+def _warning(name: str, text: str) -> str:
+    kind, _ = shown_as(name)
+    if kind == "html" and (missing := sandbox_page.unloadable(text)):
+        return f"{name} can't load {', '.join(missing)}. Inline what it needs, and present it again."
+    if kind == "markdown" and _MARKDOWN_IMAGE.search(text):
+        return f"The images in {name} won't show. Present them as files, or draw with a fence."
+    return ""
 
 
 def new_file(session_id: str, account_id: int, call_id: str, **description: str | int) -> SessionFile:
@@ -99,7 +111,7 @@ class Presenter:
             content_type=content_type_of(name, is_text=decoded is not None),
             digest=hashlib.sha256(content).hexdigest(),
         )
-        return Presented(file, sandbox_page.unloadable(text) if file.content_type == "text/html" else []), content
+        return Presented(file, _warning(name, text)), content
 
 
 def _record(tx: Transaction, session_id: str, files: Sequence[SessionFile]) -> None:

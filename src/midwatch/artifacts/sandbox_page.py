@@ -21,6 +21,7 @@ HEADERS = {
         "style-src 'unsafe-inline'; img-src data: blob:; font-src data:; media-src data: blob:; "
         "base-uri about:; form-action 'none'; frame-ancestors 'self'"
     ),
+    "Connection-Allowlist": "()",  # for WebRTC, which the policy above doesn't cover
     "X-DNS-Prefetch-Control": "off",
     "Referrer-Policy": "no-referrer",
 }

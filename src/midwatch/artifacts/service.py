@@ -28,10 +28,11 @@ from midwatch.sessions.service import find_session
 from midwatch.text import shorten
 
 
-def _published_from(tx: Transaction, file: SessionFile) -> Artifact | None:
+def _published_from(tx: Transaction, file: SessionFile, *, lock: bool = False) -> Artifact | None:
     """A session has one artifact for each path, so a revised report replaces its earlier version."""
     same_path = Artifact.path_digest == token_digest(file.path)
-    return tx.scalar(select(Artifact).where(Artifact.session_id == file.session_id, same_path))
+    query = select(Artifact).where(Artifact.session_id == file.session_id, same_path)
+    return tx.scalar(query.with_for_update() if lock else query)
 
 
 def publication(
@@ -75,7 +76,7 @@ def _object_key(file_id: str) -> str:
 def _record(tx: Transaction, caller: Caller, file: SessionFile, title: str, file_id: str) -> tuple[ArtifactInfo, str]:
     """Also gives the key of a copy that is no longer needed. The session's lock makes publishers take turns."""
     session = find_session(tx, caller, file.session_id, access.PUBLISHING, lock=True)
-    artifact = _published_from(tx, file)
+    artifact = _published_from(tx, file, lock=True)
     content = {"file_id": file_id, "object_key": _object_key(file_id), **file.description()}
     if artifact is None:
         unused_key = ""

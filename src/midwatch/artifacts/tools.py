@@ -32,11 +32,7 @@ class PublishArguments(BaseModel):
 
 
 def _output(headline: str, shown: Sequence[Presented]) -> ToolOutput:
-    warnings = [
-        f"{each.file.name} can't load {', '.join(each.unloadable)}. Inline what it needs, and present it again."
-        for each in shown
-        if each.unloadable
-    ]
+    warnings = [each.warning for each in shown if each.warning]
     files = [
         {"file_id": file.id, "name": file.name, "size": file.size, "content_type": file.content_type}
         for file in (each.file for each in shown)

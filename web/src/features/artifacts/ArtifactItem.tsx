@@ -127,7 +127,7 @@ export function ArtifactItem({ artifact, asCard, time }: { artifact: Artifact; a
           <p className="truncate text-xs text-muted">{file}</p>
         </div>
       </div>
-      <p className={classes('flex items-center gap-1.5 text-xs text-muted', !asCard && 'w-64 @max-3xl:hidden')}>
+      <p className={classes('flex items-center gap-1.5 text-xs text-muted', !asCard && 'mr-4 w-64 @max-3xl:hidden')}>
         <Scope className="size-3.5" />
         <span className="flex-1 truncate">{artifact.team_id ? owner : t('artifacts.scopes.personal')}</span>
         <time className="shrink-0" title={formatTime(time, 'full', i18n.language, timezone)}>

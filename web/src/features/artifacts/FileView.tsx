@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query'
 import { Download, FileQuestionMark, ImageOff } from 'lucide-react'
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { classes } from '@/lib/classes'
 import { Button } from '@/ui/Button'
 import { Markdown } from '@/ui/markdown/Markdown'
 import { Notice } from '@/ui/Notice'
@@ -41,6 +42,23 @@ function ImageView({ file, onRetry }: { file: SignedFile; onRetry: () => void })
   )
 }
 
+/** It is hidden rather than removed, since its link may have expired by the time it is wanted again. */
+function PageView({ file, hidden }: { file: SignedFile; hidden: boolean }) {
+  const [loaded, setLoaded] = useState(false)
+  return (
+    <div hidden={hidden} className="relative flex-1">
+      {!loaded && <Skeleton />}
+      <iframe
+        title={file.name}
+        src={file.preview_url}
+        sandbox="allow-scripts"
+        className={classes('absolute inset-0 size-full bg-on-action scheme-light', !loaded && 'opacity-0')}
+        onLoad={() => setLoaded(true)}
+      />
+    </div>
+  )
+}
+
 function TextView({ target, asMarkdown }: { target: PreviewTarget; asMarkdown: boolean }) {
   const { t } = useTranslation()
   const { data, error, refetch } = useQuery(textQuery(target))
@@ -75,14 +93,7 @@ export function FileView(props: { target: PreviewTarget; file: SignedFile; asSou
   if (file.kind !== 'html') return <TextView target={target} asMarkdown={file.kind === 'markdown' && !asSource} />
   return (
     <>
-      {/* Hidden rather than removed, since its link may have expired by the time it is wanted again. */}
-      <iframe
-        title={file.name}
-        src={file.preview_url}
-        sandbox="allow-scripts"
-        hidden={asSource}
-        className="flex-1 bg-on-action scheme-light"
-      />
+      <PageView file={file} hidden={asSource} />
       {asSource && <TextView target={target} asMarkdown={false} />}
     </>
   )

@@ -6,12 +6,7 @@ import { FileIcon } from './FileIcon'
 import { openPreview, usePreview } from './preview'
 
 /** The files that a call showed. Each opens in the preview panel. */
-export function PresentedFiles(props: {
-  files: Schemas['PresentedFile'][]
-  sessionId?: string
-  shareToken?: string
-  readOnly?: boolean
-}) {
+export function PresentedFiles(props: { files: Schemas['PresentedFile'][]; shareToken?: string; readOnly?: boolean }) {
   const { files, shareToken, readOnly } = props
   const { t } = useTranslation()
   const shown = usePreview()?.fileId

@@ -22,6 +22,8 @@ const VERSIONS = { mermaid: mermaidVersion, echarts: echartsVersion }
 const CHART_HEIGHT = 320
 /** An image can't use the console's own font. */
 const FONT = 'system-ui, sans-serif'
+/** Legible on both backgrounds, which the greys of Mermaid's light theme are not. */
+const SERIES = '#5661dc, #e0862b, #2f9e6b, #d5475a, #8b5cc7'
 
 const loading: Partial<Record<Notation, Promise<unknown>>> = {}
 
@@ -53,7 +55,8 @@ async function drawDiagram(source: string, dark: boolean, width: number): Promis
   }
   // A diagram's own front matter can change any setting that is not listed as secure.
   const secure = ['secure', ...Object.keys(fixed)]
-  mermaid.initialize({ ...fixed, secure, theme: dark ? 'dark' : 'neutral', fontFamily: FONT })
+  const themeVariables = { fontSize: '14px', xyChart: { backgroundColor: 'transparent', plotColorPalette: SERIES } }
+  mermaid.initialize({ ...fixed, secure, theme: dark ? 'dark' : 'neutral', themeVariables, fontFamily: FONT })
   // Mermaid measures text in the page.
   const host = document.createElement('div')
   host.className = 'invisible fixed top-0 left-0'
