@@ -43,13 +43,15 @@ PROBE = """
 """
 REACHED_WITH_NO_SANDBOX = "style prefetch script image background frame form fetch beacon socket popup"
 
-LEAVE = "<button onclick=\"{}\">Leave</button>"
+LEAVE = '<button onclick="{}">Leave</button>'
 DEPARTURES = {
     "self.html": LEAVE.format("location = 'OUTSIDE/self'"),
     "parent.html": LEAVE.format("parent.location = 'OUTSIDE/parent'"),
     "top.html": LEAVE.format("top.location = 'OUTSIDE/top'"),
     "api.html": LEAVE.format("location = 'SERVER/healthz?probe'"),
-    "refresh.html": LEAVE.format("document.write('<meta http-equiv=refresh content=0;OUTSIDE/refresh>'); document.close()"),
+    "refresh.html": LEAVE.format(
+        "document.write('<meta http-equiv=refresh content=0;OUTSIDE/refresh>'); document.close()"
+    ),
     # Stopping the click gets it past the script that keeps links from leaving.
     "link.html": '<a role="button" href="OUTSIDE/link" onclick="event.stopPropagation()">Leave</a>',
     "drawing.svg": '<svg xmlns="http://www.w3.org/2000/svg"><image href="OUTSIDE/svg-image" width="1" height="1"/>'
