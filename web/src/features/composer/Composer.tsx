@@ -79,7 +79,8 @@ type FormProps = Pick<Props, 'placeholder' | 'rows' | 'commands' | 'onStop' | 'c
 function DraftForm({ draft, dragging, placeholder, rows = 1, commands, onStop, children }: FormProps) {
   const { t } = useTranslation()
   const stop = useMutation({ mutationFn: async () => onStop?.(), onError: toastError })
-  const offered = commands ? [{ name: '/compact', description: t('composer.command.compact') }] : []
+  // With files, the server takes a command for an ordinary message.
+  const offered = commands && draft.staged.files.length === 0 ? [{ name: '/compact', description: t('composer.command.compact') }] : []
   const menu = useCommandMenu(offered, draft.text, draft.setText)
 
   function paste(event: ClipboardEvent) {
