@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 from tests.support.api import results
 from tests.support.files import download, present, publish, shown_files
 from tests.support.script import call
@@ -122,3 +124,14 @@ def test_the_list_is_searched_sorted_and_paged(either_api, model):
     for title in (" ", "x" * 201):
         code, message = api.error("artifact/gallery/update", artifact_id=first["artifact_id"], title=title)
         assert (code, message.partition(":")[0]) == ("InvalidParameter", "title")
+
+
+def test_two_clicks_at_once_publish_once(either_api, either_server, model):
+    others = stored(either_server)
+    _, files = present(either_api, model, {"a.md": "a"})
+
+    with ThreadPoolExecutor(4) as pool:
+        published = list(pool.map(lambda _: publish(either_api, files["a.md"]), range(4)))
+
+    assert published == either_api.call("artifact/gallery/list")["items"] * 4
+    assert stored(either_server) - others == {published[0]["file_id"]}

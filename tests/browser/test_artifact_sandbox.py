@@ -6,8 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.console import PASSWORD, button
+from tests.browser.console import PASSWORD, answers, button
 from tests.support.files import present
+from tests.support.script import say
 from tests.support.waiting import eventually
 
 PROBE = """
@@ -138,3 +139,29 @@ def test_a_page_reaches_nothing_in_the_panel_or_at_its_own_url(signed_in, api, m
     page.goto(f"{outside.url}/control")
     expect(page.locator("output")).to_have_text("Worked: [cookie,database,console,api,fetch,webrtc,popup]")
     eventually(lambda: outside.reached >= set(REACHED_WITH_NO_SANDBOX.split()), "the control's requests")
+
+
+def test_a_drawing_in_an_answer_fetches_and_runs_nothing(signed_in, api, model, outside):
+    fences = """
+```mermaid
+%%{init: {"securityLevel": "loose", "htmlLabels": true, "themeCSS": "g { background: url(OUTSIDE/css) }"}}%%
+flowchart LR
+  a["<img src='OUTSIDE/label' onerror='window.ran = true'>"] --> b
+  click b "OUTSIDE/click"
+```
+```mermaid
+flowchart LR
+  a@{ img: "OUTSIDE/node" }
+```
+```echarts
+{"graphic": [{"type": "image", "style": {"image": "OUTSIDE/chart", "width": 9, "height": 9}}]}
+```"""
+    model.script(say(fences.replace("OUTSIDE", outside.url)))
+    page = signed_in.new_page()
+    page.goto(f"sessions/{api.ask('Draw it')[0]['session_id']}")
+
+    expect(answers(page).get_by_role("figure")).to_have_count(3)
+    expect(answers(page).get_by_role("status")).to_have_count(0)
+    answers(page).get_by_role("img", name="Diagram").first.click()
+    expect(answers(page).get_by_role("img", name="Chart")).to_have_js_property("complete", True)
+    assert (outside.reached, page.evaluate("window.ran"), signed_in.pages) == (set(), None, [page])

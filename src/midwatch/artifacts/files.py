@@ -34,7 +34,8 @@ def find_file(tx: Transaction, caller: Caller, file_id: str) -> FoundFile:
     if tx.get(Attachment, file_id):
         attachment = access.find_in_account(tx, caller, Attachment, file_id, "file")
         find_session(tx, caller, attachment.session_id, "view")
-        return FoundFile(attachment.filename, attachment.size, attachment.mime, attachment.object_key)
+        name = attachment.filename.rpartition("/")[2]
+        return FoundFile(name, attachment.size, attachment.mime, attachment.object_key)
     file = access.find_in_account(tx, caller, SessionFile, file_id, "file")
     find_session(tx, caller, file.session_id, "view")
     if read_last(tx, file.session_id, kind_in([ToolResult]), EventRow.call_id == file.call_id) is None:

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from urllib.parse import quote
 
+import re2
+
 from midwatch.errors import ServiceUnavailable
 from midwatch.text import shorten
 
@@ -55,16 +57,15 @@ _LIBRARIES = [
         "export default echarts;export const{init,use,graphic,connect,dispose,getInstanceByDom,registerTheme}=echarts",
     ),
 ]
-_SCRIPT_URL = re.compile(
-    r"""(?P<lead><script\b[^<>]{0,500}?\bsrc\s{0,9}=\s{0,9}["']?|(?:\bfrom|\bimport\(?)\s{0,9}["'])"""
-    r"""(?P<url>(?:https?:)?//[^\s"'<>]{1,500})""",
-    re.IGNORECASE,
+# These read a whole page. RE2 does so in linear time, and lets the server's other threads run meanwhile.
+_SCRIPT_URL = re2.compile(
+    r"""(?i)(?P<lead><script\b[^<>]*?\bsrc\s*=\s*["']?|(?:\bfrom|\bimport\(?)\s*["'])"""
+    r"""(?P<url>(?:https?:)?//[^\s"'<>]+)"""
 )
-_RESOURCE = re.compile(
-    r"""<(?:(?:script|img|iframe|video|audio)\b[^<>]{0,500}?\ssrc|link\b[^<>]{0,500}?\shref)=["']?([^\s"'<>]{1,500})""",
-    re.IGNORECASE,
+_RESOURCE = re2.compile(
+    r"""(?i)<(?:(?:script|img|iframe|video|audio)\b[^<>]*?\ssrc|link\b[^<>]*?\shref)=["']?([^\s"'<>]+)"""
 )
-_MERMAID_BLOCK = re.compile(r"""\bclass=["']?(?:[\w-]{1,50} ){0,9}mermaid[\s"'>]""")
+_MERMAID_BLOCK = re2.compile(r"""\bclass=["']?(?:[\w-]+ )*mermaid[\s"'>]""")
 
 
 def _library_at(url: str) -> _Library | None:

@@ -88,7 +88,7 @@ export function FileView(props: { target: PreviewTarget; file: SignedFile; asSou
   if (file.kind === 'image') return <ImageView key={file.preview_url} file={file} onRetry={onRetry} />
   if (file.kind === 'pdf') {
     if (!navigator.pdfViewerEnabled) return <NoPreview target={target} text={t('artifacts.noPdfViewer')} />
-    return <iframe title={file.name} src={file.preview_url} className="flex-1" />
+    return <iframe title={file.name} src={`${file.preview_url}#navpanes=0`} className="flex-1" />
   }
   if (file.kind !== 'html') return <TextView target={target} asMarkdown={file.kind === 'markdown' && !asSource} />
   return (
