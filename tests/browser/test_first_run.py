@@ -1,7 +1,5 @@
 """What a newcomer meets."""
 
-import re
-
 from playwright.sync_api import expect
 
 from tests.browser.console import (
@@ -20,6 +18,7 @@ from tests.browser.console import (
 from tests.support.script import call, fail, say
 
 SCRIPT_BUDGET_BYTES = 300_000
+SCRIPTS = "performance.getEntriesByType('resource').filter(entry => entry.name.endsWith('.js'))"
 COUNT_COLOURED_PIXELS = """canvas => {
     const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height)
     const counts = {line: 0, onset: 0}
@@ -61,12 +60,11 @@ def test_the_printed_link_and_the_sample_give_a_finding_with_a_chart(start_serve
 
 
 def test_the_first_load_keeps_to_its_budget_of_script(page):
-    with page.expect_response(re.compile("/SessionPage-")) as prefetched:
-        page.reload()
-    prefetched.value.finished()
-    sizes = page.evaluate(
-        "performance.getEntriesByType('resource').filter(e => e.name.endsWith('.js')).map(e => e.encodedBodySize)"
-    )
+    page.reload()
+    # The session's page is fetched ahead, and counts.
+    page.wait_for_function(f"() => {SCRIPTS}.some(script => script.name.includes('/SessionPage-'))")
+    page.wait_for_load_state("networkidle")
+    sizes = page.evaluate(f"{SCRIPTS}.map(script => script.encodedBodySize)")
     assert all(sizes)
     assert 0 < sum(sizes) < SCRIPT_BUDGET_BYTES
 

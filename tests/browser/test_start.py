@@ -89,9 +89,8 @@ def test_a_new_version_is_announced_once_and_refresh_loads_it(start_server, open
     notice = page.get_by_role("status").filter(has_text="Midwatch has been updated")
 
     def wait_for_the_next_check():
-        with page.expect_response("**/server/info") as checking:
+        with page.expect_response("**/server/info"):
             page.clock.fast_forward("05:00")
-        checking.value.finished()
 
     def publish(version):
         built_page.write_text(built_page.read_text().replace("<body", f"<body data-{version}"))
