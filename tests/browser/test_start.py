@@ -22,10 +22,16 @@ def choose_team(page, current, name):
 def test_suggestions_only_fill_and_incognito_and_language_are_fixed_at_creation(page, api):
     cards = page.get_by_role("group", name="Suggestions").get_by_role("button")
     expect(cards).to_have_count(4)
+    composer(page).fill("My own words")
+    cards.first.click()
+    button(page, "Undo").click()
+    expect(composer(page)).to_have_value("My own words")
+    composer(page).clear()
     for card, words in zip(cards.all(), ["incident", "endpoints", "alert history", "postmortem"], strict=True):
         card.click()
         assert words in composer(page).input_value()
         expect(composer(page)).to_be_focused()
+    expect(button(page, "Undo")).to_have_count(0)
     incognito = page.get_by_role("switch", name="Incognito")
     incognito.check()
     page.reload()

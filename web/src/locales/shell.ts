@@ -75,6 +75,7 @@ export const en = {
     incognitoText:
       "Listed only for you. It can't be shared, and search skips its messages. It is kept until you delete it.",
     incognitoInTeam: 'As with any team chat, a colleague who has its address can open it.',
+    textReplaced: 'Your text was replaced',
     suggestionsLabel: 'Suggestions',
     suggestions: {
       incident: {
@@ -180,6 +181,7 @@ export const zh: typeof en = {
     incognito: '无痕',
     incognitoText: '只出现在你的列表中，不能分享，消息内容也不会被搜索到。在你删除之前，它仍会保留。',
     incognitoInTeam: '与其他团队对话一样，知道其地址的同事可以打开它。',
+    textReplaced: '已替换你输入的内容',
     suggestionsLabel: '建议',
     suggestions: {
       incident: {
