@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.console import button, dialog, link, region, row, send, sign_in, transcript
-from tests.browser.sidebar import chats, choose, named_session, new_team, open_filters, search_box
+from tests.browser.sidebar import PHONE, chats, choose, named_session, new_team, open_filters, search_box
 from tests.support.script import call, say
 
 AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
@@ -125,9 +125,22 @@ def test_a_session_and_its_artifacts(page, model, audit):
     audit(page, "evidence")
     page.keyboard.press("Escape")
 
+    for name in ["Not helpful", "Fork"]:
+        button(page, name).click()
+        expect(page.get_by_role("dialog")).to_be_visible()
+        audit(page, name)
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+
     link(page, "Artifacts").click()
     expect(page.get_by_text("Outage report")).to_be_visible()
     audit(page, "artifacts")
     page.get_by_text("Outage report").click()
     expect(page.get_by_role("heading", name="Outage", exact=True)).to_be_visible()
     audit(page, "preview")
+    page.set_viewport_size(PHONE["viewport"])
+    audit(page, "preview on a phone")
+    page.keyboard.press("Escape")
+    button(page, "Open sidebar").click()
+    expect(search_box(page)).to_be_visible()
+    audit(page, "sidebar on a phone")

@@ -261,6 +261,10 @@ def test_a_row_shows_the_spinner_then_tasks_with_the_unread_dot_then_the_age(pag
 
     row.get_by_role("link").click()
     expect(answers(page)).to_have_count(2)
+    button(row, "Archive").click()
+    expect(page.get_by_role("main").get_by_text("Archived")).to_be_visible()
+    button(page, "Undo").click()
     link(page, "New chat").click()
+    expect(row).to_be_visible()
     expect_indicators()
     assert not api.call("session/list", app_name="ai-sre")["sessions"][0]["has_unread"]
