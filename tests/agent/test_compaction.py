@@ -6,6 +6,7 @@ from midwatch.events.types import ModelMessage, Prose, TurnEnded, UserMessage
 from midwatch.sessions import state
 from midwatch.sessions.models import SessionRow
 from tests.support.api import answers, of_kind, questions, tokens
+from tests.support.documents import image
 from tests.support.script import Hold, Reply, bash, call, fail, say, tool_call
 
 TOO_LONG = fail(400, "This model's maximum context length is 8192 tokens.", "context_length_exceeded")
@@ -170,3 +171,11 @@ def test_with_no_model_there_is_nothing_to_compact(server):
     _, events = chat(server.member(), "Q1", "Q2", "Q3", "/compact")
 
     assert answers(events)[-1] == "Context does not need compaction."
+
+
+def test_an_image_outlasts_the_log_beside_it_that_does_not_fit(small, model):
+    events = small.ask("What does the graph show?", {"graph.png": image(), "app.log": b"line\n" * 10_000})
+
+    (request,) = model.requests
+    assert (triggers(events), "line\nline" in request.last.text) == (["before_turn"], False)
+    assert ("attachments/app.log" in request.last.text, "data:image/" in str(request.body)) == (True, True)

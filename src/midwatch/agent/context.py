@@ -56,7 +56,11 @@ def conversation(events: Sequence[Event]) -> list[Message]:
 
     shown = [event for event in events[start:] if not is_command_or_its_reply(event)]
     if compaction and not isinstance(next((e for e in shown if isinstance(e, Spoken)), None), UserMessage):
-        say(*_folded_request(events[:start]))  # the cut fell inside a turn, or at the very end
+        # The cut fell inside a turn or at the very end, so the request that it folded is told again.
+        request = latest([event for event in events[:start] if not is_command_or_its_reply(event)], UserMessage)
+        if request:
+            pictures = tuple(file for file in request.files if file.picture and compaction.trigger != "overflow")
+            say(*_retold(request), files=pictures)
     for event in shown:
         if isinstance(event, UserMessage):
             clock = ""
@@ -88,10 +92,7 @@ def _summary_note(compaction: Compacted) -> str:
     return _reminder(f"{SUMMARY_LEAD}\n\n{told.strip()}")
 
 
-def _folded_request(folded: Sequence[Event]) -> list[str]:
-    request = latest([event for event in folded if not is_command_or_its_reply(event)], UserMessage)
-    if request is None:
-        return []
+def _retold(request: UserMessage) -> list[str]:
     files = [_reminder(attachment_list(request))] if request.files else []
     return [*files, _reminder("The user's latest message was:"), clip(request.text, FOLDED_REQUEST_CHARACTERS)]
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from midwatch.agent.attached import attachment_text
+from midwatch.agent.attached import attachment_text, image_tokens
 from midwatch.agent.context import unfolded_from
 from midwatch.agent.model import ModelRequest
 from midwatch.events.history import latest
@@ -21,7 +21,8 @@ def text_tokens(text: str) -> int:
 def event_tokens(event: Event) -> int:
     match event:
         case UserMessage():
-            return MESSAGE_TOKENS + text_tokens(event.text + (attachment_text(event) if event.files else ""))
+            attached = text_tokens(attachment_text(event)) + image_tokens(event) if event.files else 0
+            return MESSAGE_TOKENS + text_tokens(event.text) + attached
         case ModelMessage():
             texts = (part.arguments if isinstance(part, ToolCall) else part.text for part in event.parts)
             return MESSAGE_TOKENS + text_tokens("".join(texts))
