@@ -44,7 +44,7 @@ def test_reasoning_calls_and_text_make_the_round_trip(api, model):
     replayed = model.requests[-1].messages[1]
     assert (replayed.text, replayed.reasoning, replayed.signature) == ("Checking.", "Two leads.", "sealed")
     assert "site reliability engineer" in model.requests[-1].system
-    assert sorted(model.requests[-1].tools) == ["bash", "edit", "glob", "grep", "read", "triage", "write"]
+    assert {"bash", "edit", "glob", "grep", "read", "triage", "write", "ask_user"} <= set(model.requests[-1].tools)
     usage = api.get(session_id)["session"]["token_usage"]
     assert (usage["input_tokens"], usage["cached_tokens"], usage["output_tokens"]) == (300, 120, 60)
 

@@ -80,7 +80,10 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, onStop, c
   const { t } = useTranslation()
   const stop = useMutation({ mutationFn: async () => onStop?.(), onError: toastError })
   // With files, the server takes a command for an ordinary message.
-  const offered = commands && draft.staged.files.length === 0 ? [{ name: '/compact', description: t('composer.command.compact') }] : []
+  const offered =
+    commands && draft.staged.files.length === 0
+      ? [{ name: '/compact', description: t('composer.command.compact') }]
+      : []
   const menu = useCommandMenu(offered, draft.text, draft.setText)
 
   function paste(event: ClipboardEvent) {
