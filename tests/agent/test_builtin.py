@@ -1,5 +1,6 @@
 """A session with no model, or with none that answers."""
 
+import gzip
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -80,7 +81,7 @@ def test_with_nothing_to_analyse_it_says_what_it_needs(server):
 
 
 def test_an_unreadable_file_is_named_with_no_path_of_the_server(server):
-    (answer,) = answers(server.member().ask("What is wrong?", {"metrics.csv.gz": b"\x1f\x8b\x08 broken"}))
+    (answer,) = answers(server.member().ask("What is wrong?", {"metrics.csv.gz": gzip.compress(b"no table\n")}))
 
     assert "metrics.csv.gz" in answer
     assert "/tmp" not in answer
