@@ -60,3 +60,28 @@ test('a draft adds to the outline without changing it', () => {
   })
   expect(settled.trail).toEqual([])
 })
+
+test('a compaction is timed from its first part, and ends with any other event', () => {
+  const parts = [1, 2].map((part) => event('a', { kind: 'compacting', part, parts: 2 }))
+  expect(outline(parts, true).compacting).toMatchObject({ part: 2, since: parts[0]?.created_at })
+  expect(outline([...parts, event('a', { kind: 'interrupted' })], true).compacting).toBeUndefined()
+})
+
+test('the wait for an answer is no part of the time that a turn took', () => {
+  const result = toolResult('a', '1', { output: '' })
+  const answers = [{ question: 'Where?', answers: ['eu'], reason: '' as const }]
+  const events = [
+    { ...asked('a', 'why?'), created_at: 1000 },
+    { ...event('a', { kind: 'asked', call_id: '1', questions: [] }), created_at: 3000 },
+    { ...result, detail: { ...result.detail, answers }, created_at: 900_000 },
+    { ...replied('a', { text: 'The disk.' }), created_at: 901_000 },
+  ]
+  expect(outline(events.slice(0, 2), false).waiting).toBe(true)
+  expect(outline(events, false)).toMatchObject({ waiting: false, durationMs: 3000 })
+  expect(outline(events.slice(2), false).trail[0]).toMatchObject({ kind: 'question', answers })
+})
+
+test('a question that Stop overtook no longer waits', () => {
+  const question = event('a', { kind: 'asked', call_id: '1', questions: [] })
+  expect(outline([question, toolResult('a', '1', { error: 'Interrupted' })], false).waiting).toBe(false)
+})
