@@ -46,8 +46,9 @@ def test_a_batch_is_answered_by_keyboard_alone(page, api, model):
     press("ArrowLeft", reaching=3)
     press("Enter", reaching=4)
     press("Escape", reaching=1)
-    for key in ("ArrowDown", "ArrowDown", "Enter"):
-        page.keyboard.press(key)
+    press("ArrowDown", "ArrowDown", "Enter", reaching=2)
+    press("Enter", "Enter", reaching=4)
+    page.keyboard.press("Enter")
 
     expect(answers(page)).to_have_text("Done.")
     expect(composer(page)).to_be_focused()

@@ -112,7 +112,7 @@ def test_the_header_fits_a_phone_with_all_its_marks(server, model, open_console)
 
     header(page).get_by_role("button", name="Context").tap()
     expect(page.get_by_text("Total input")).to_be_in_viewport()
-    answers(page).tap()
+    page.touchscreen.tap(200, 500)
     button(page, "More actions").tap()
     expect(page.get_by_role("menuitem")).to_have_text(["Export", "Delete"])
     page.get_by_role("menuitem", name="Delete").tap()
@@ -128,8 +128,9 @@ def test_a_reply_is_read_only_if_the_tab_is_in_view(page, api):
 
     api.send(session_id, "Before opening")
     eventually(is_unread)
-    open_session(page, session_id)
-    eventually(lambda: not is_unread())
+    with page.expect_response("**/session/read"):
+        open_session(page, session_id)
+    assert not is_unread()
     with page.expect_response("**/session/read"):
         api.send(session_id, "While watching")
     expect(answers(page)).to_have_count(2)

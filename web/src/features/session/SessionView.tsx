@@ -89,7 +89,13 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
     <Page header={<SessionHeader info={state.info} title={title} feedback={snapshot.feedback} />}>
       <div ref={viewRef} className="relative min-h-0 flex-1 overflow-y-auto">
         <SessionContext value={tools}>
-          <Transcript state={state} marked={rewinding.editing?.key ?? linked} onLoadOlder={loadOlder} />
+          <Transcript
+            state={state}
+            marked={rewinding.editing?.key ?? linked}
+            passing={linked !== ''}
+            viewRef={viewRef}
+            onLoadOlder={loadOlder}
+          />
         </SessionContext>
       </div>
       <div ref={footer} className="column relative space-y-2 pb-3 sm:pb-4">

@@ -1,5 +1,6 @@
 import { useMutation } from '@tanstack/react-query'
 import { MessageSquare } from 'lucide-react'
+import { useMemo, useState, type RefObject } from 'react'
 import { useTranslation } from 'react-i18next'
 import { Button } from '@/ui/Button'
 import { EmptyState } from '@/ui/States'
@@ -7,22 +8,27 @@ import { toastError } from '@/ui/Toasts'
 import { filesOf, UserMessage } from './cards/UserMessage'
 import { Working } from './cards/Working'
 import { splitPending, type SessionState } from './state'
-import { TurnView } from './TurnView'
+import { inStretches, Stretch } from './Stretch'
 
 interface Props {
   state: SessionState
   /** The invocation id of a turn to point out. */
   marked: string
+  /** Whether the older pages were fetched for a link, and not for reading. */
+  passing: boolean
+  viewRef: RefObject<HTMLElement | null>
   onLoadOlder: () => Promise<void>
 }
 
-export function Transcript({ state, marked, onLoadOlder }: Props) {
+export function Transcript({ state, marked, passing, viewRef, onLoadOlder }: Props) {
   const { t } = useTranslation()
   const older = useMutation({ mutationFn: () => onLoadOlder(), onError: toastError })
   const { starting } = splitPending(state)
-  const last = state.turns.at(-1)
+  const { turns, running, draft } = state
+  const [originId] = useState(turns[0]?.invocationId)
+  const stretches = useMemo(() => inStretches(turns, originId), [turns, originId])
   return (
-    <div role="log" aria-label={t('session.transcript')} aria-busy={state.running} className="column space-y-6 py-6">
+    <div role="log" aria-label={t('session.transcript')} aria-busy={running} className="column space-y-6 py-6">
       {state.olderCursor && (
         <div className="text-center">
           <Button busy={older.isPending} onClick={() => older.mutate()}>
@@ -30,14 +36,14 @@ export function Transcript({ state, marked, onLoadOlder }: Props) {
           </Button>
         </div>
       )}
-      {state.turns.map((turn) => (
-        <TurnView
-          key={turn.invocationId}
-          turn={turn}
-          latest={turn === last && !starting}
-          running={turn === last && state.running}
-          marked={turn.invocationId === marked}
-          draft={turn === last ? state.draft : null}
+      {stretches.map(([number, stretch], index) => (
+        <Stretch
+          key={number}
+          turns={stretch}
+          viewRef={viewRef}
+          passing={passing && number < 0}
+          marked={marked}
+          end={index === stretches.length - 1 ? { latest: !starting, running, draft } : undefined}
         />
       ))}
       {starting && (
@@ -46,7 +52,7 @@ export function Transcript({ state, marked, onLoadOlder }: Props) {
           <Working />
         </div>
       )}
-      {!last && !starting && <EmptyState icon={MessageSquare} title={t('session.empty')} />}
+      {turns.length === 0 && !starting && <EmptyState icon={MessageSquare} title={t('session.empty')} />}
     </div>
   )
 }

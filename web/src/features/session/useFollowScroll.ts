@@ -10,8 +10,9 @@ function endOf(view: HTMLElement): number {
 
 /** The end, unless that would push the start of the last turn's conclusion out of view. */
 function restingPoint(view: HTMLElement): number {
-  // From the last child, since this runs on every scroll and a long transcript takes long to search.
-  const conclusion = view.firstElementChild?.lastElementChild?.querySelector('[data-conclusion]')
+  // This runs on every scroll, and the whole of a long transcript takes too long to search.
+  const lastStretch = view.firstElementChild?.lastElementChild
+  const conclusion = lastStretch?.querySelector(':scope > :last-child [data-conclusion]')
   return conclusion ? pointOf(view, conclusion, view.clientHeight * LEAD_IN) : endOf(view)
 }
 

@@ -6,8 +6,17 @@ const copied = (text: string) => withFootnotes(splitAtCitations(text, undefined)
 
 test('wherever a reply has streamed to, nothing of a citation shows', () => {
   const word = fc.constantFrom('pool', '连接池', '🔥', '(50/50)', 'a|b')
-  const citation = fc.tuple(fc.nat(999), fc.constantFrom(':', ': ', '：'), fc.constantFrom('QUOTE', 'QUOTE[0]', '"QUOTE"'))
-  const reply = fc.array(fc.oneof(word, citation.map((parts) => `[[${parts.join('')}]]`)))
+  const citation = fc.tuple(
+    fc.nat(999),
+    fc.constantFrom(':', ': ', '：'),
+    fc.constantFrom('QUOTE', 'QUOTE[0]', '"QUOTE"'),
+  )
+  const reply = fc.array(
+    fc.oneof(
+      word,
+      citation.map((parts) => `[[${parts.join('')}]]`),
+    ),
+  )
   fc.assert(
     fc.property(reply, (pieces) => {
       const text = pieces.join(' ')

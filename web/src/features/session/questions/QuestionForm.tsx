@@ -29,11 +29,14 @@ export function QuestionForm({ item }: { item: QuestionItem }) {
   const headingId = useId()
   const count = item.questions.length
   const question = item.questions[page]
+  const freeText = question?.options.length === 0
 
-  // The card and not an option, so that a key meant for the composer or the page before chooses nothing.
+  // Never an option, so that a key meant for the composer or the page before chooses nothing.
   useEffect(() => {
-    if (keyboardIsIdle()) form.current?.focus({ preventScroll: true })
-  }, [page])
+    const typing = freeText && matchMedia('(pointer: fine)').matches
+    const target = typing ? form.current?.querySelector('textarea') : form.current
+    if (keyboardIsIdle()) target?.focus({ preventScroll: true })
+  }, [page, freeText])
 
   if (!question) return null
   const { options, multi, required } = question
