@@ -44,7 +44,7 @@ def test_a_chip_shows_its_quote_and_opens_the_output_at_it(page, model):
     expect(dialog(page)).to_contain_text("these words are not in the call's output")
     expect(output).to_contain_text("🔥 line 1")
     expect(output.locator("mark")).to_have_count(0)
-    button(dialog(page), "Next").click()
+    button(dialog(page), "Next quote").click()
     expect(dialog(page)).to_contain_text("a call that was never made")
     expect(output).to_have_count(0)
     page.keyboard.press("Escape")

@@ -4,14 +4,26 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.console import answers, button, composer, confirm, dialog, expect_idle, field, send, transcript
+from tests.browser.console import (
+    answers,
+    button,
+    composer,
+    confirm,
+    dialog,
+    expect_idle,
+    field,
+    send,
+    tool_block,
+    transcript,
+)
 from tests.browser.session_page import PHONE, header, open_session, pasted, session_id_of, turn, turns
 from tests.support.api import questions
-from tests.support.script import Hold, say
+from tests.support.script import Hold, Reply, say, tool_call
 
 
 def test_retry_and_edit_replace_what_follows_in_every_tab(page, api, model):
-    model.script(say("One."), say("Two."), say("Two again."))
+    report = [tool_call("write", path="report.md", content="# Cause"), tool_call("present_files", paths=["report.md"])]
+    model.script(say("One."), Reply(calls=report + report[1:]), say("Two."), say("Two again."))
     send(page, "first")
     expect(answers(page)).to_have_count(1)
     send(page, "second")
@@ -26,10 +38,15 @@ def test_retry_and_edit_replace_what_follows_in_every_tab(page, api, model):
     page.keyboard.press("Enter")
     assert pasted(page) == "first"
 
+    expect(tool_block(page, "4 steps")).to_have_attribute("aria-expanded", "false")
+    button(page, "Preview report.md").click()
+    preview = page.get_by_role("heading", name="Cause")
+    expect(preview).to_be_visible()
     button(turn(page, "second"), "Retry").click()
     expect(dialog(page)).to_contain_text("Its reply will be replaced.")
     confirm(page, "Retry")
     expect(answers(page)).to_have_text(["One.", "Two again."])
+    expect(preview).to_have_count(0)
 
     model.script(say("Three so far", holds={1: Hold()}), say("A new start."))
     send(page, "third")

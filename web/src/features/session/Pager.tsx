@@ -8,13 +8,14 @@ export function pageAfterKey(key: string, page: number, count: number): number {
 }
 
 interface Props {
-  label: string
+  /** What it pages through, as the catalogues name it. */
+  of: 'questions' | 'citations'
   page: number
   count: number
   onChange: (page: number) => void
 }
 
-export function Pager({ label, page, count, onChange }: Props) {
+export function Pager({ of, page, count, onChange }: Props) {
   const { t } = useTranslation()
   if (count < 2) return null
   // Not `disabled`, which would drop the keyboard's focus at either end.
@@ -24,11 +25,11 @@ export function Pager({ label, page, count, onChange }: Props) {
   }
   return (
     <div className="flex shrink-0 items-center text-xs text-muted tabular-nums">
-      <IconButton label={t('session.previous')} {...leadingTo(page - 1)}>
+      <IconButton label={t(`${of}.previous`)} {...leadingTo(page - 1)}>
         <ChevronLeft />
       </IconButton>
-      <span className="px-0.5">{label}</span>
-      <IconButton label={t('session.next')} {...leadingTo(page + 1)}>
+      <span className="px-0.5">{t(`${of}.position`, { number: page + 1, count })}</span>
+      <IconButton label={t(`${of}.next`)} {...leadingTo(page + 1)}>
         <ChevronRight />
       </IconButton>
     </div>

@@ -1,5 +1,6 @@
 /** Arranges a turn's events for reading: the prompt, the trail that folds away, and what must stay in view. */
 import type { Citation, FileInfo, Report, Schemas, SessionEvent, Todo } from '@/api/types'
+import { withoutBegunCitation } from './citations/pieces'
 import type { Draft } from './state'
 
 export interface Prompt {
@@ -200,7 +201,7 @@ function addModelMessage(result: Outline, event: SessionEvent, detail: Schemas['
   if (text.trim()) {
     result.answer = {
       kind: 'text',
-      text,
+      text: detail.cut_off ? withoutBegunCitation(text) : text,
       streaming: false,
       citations: event.partial ? undefined : detail.citations,
       builtin: detail.builtin,
@@ -226,7 +227,10 @@ function addModelMessage(result: Outline, event: SessionEvent, detail: Schemas['
 function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['ToolResultDetail']): void {
   if (detail.triage) result.report = detail.triage
   if (detail.todos) result.todos = detail.todos
-  if (detail.files) result.presented.push(...detail.files)
+  for (const file of detail.files ?? []) {
+    // Publishing a file presents it again.
+    result.presented = [...result.presented.filter(({ name, size }) => name !== file.name || size !== file.size), file]
+  }
   for (const { function_response: reply } of event.content?.parts ?? []) {
     if (!reply) continue
     closeQuestion(result, event.invocation_id, reply.id, detail.answers)

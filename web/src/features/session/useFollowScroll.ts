@@ -89,7 +89,10 @@ export function useFollowScroll() {
     target.current = undefined
     const view = viewRef.current
     const fromEnd = view ? view.scrollHeight - view.scrollTop : 0
-    return () => view?.scrollTo({ top: view.scrollHeight - fromEnd })
+    return () => {
+      // Unless something among the new content has been revealed meanwhile.
+      if (!target.current) view?.scrollTo({ top: view.scrollHeight - fromEnd })
+    }
   }, [])
 
   return { viewRef, behind, follow, reveal, holdPosition }

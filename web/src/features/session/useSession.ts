@@ -3,6 +3,7 @@ import { useEffect, useReducer, useState } from 'react'
 import { call } from '@/api/client'
 import { refresh } from '@/api/queries'
 import type { Frame, SessionPage } from '@/api/types'
+import { closePreview } from '@/features/artifacts/preview'
 import type { SessionAddress } from './address'
 import { Follower } from './follow'
 import { fromSnapshot, reduce } from './state'
@@ -18,6 +19,8 @@ const CHANGES_LIST = new Set<Frame['type']>([
   'session.renamed',
   'session.deleted',
 ])
+
+const REMOVES_FILES = new Set<Frame['type']>(['session.rewound', 'session.deleted'])
 
 function changesFigures({ event }: Frame): boolean {
   return event?.detail.kind === 'model_message' || event?.detail.kind === 'compacted'
@@ -57,12 +60,16 @@ export function useSession(address: SessionAddress, snapshot: SessionPage) {
       },
       onFrames(frames) {
         dispatch({ type: 'frames', frames })
+        if (frames.some((frame) => REMOVES_FILES.has(frame.type))) closePreview()
         const listChanged = frames.some((frame) => CHANGES_LIST.has(frame.type))
         if (listChanged) void refresh('session/list')
         if (listChanged || frames.some(changesFigures)) void refresh('session/get')
       },
       onUnreachable: () => setUnreachable(true),
-      onRefused: setRefusal,
+      onRefused(error) {
+        closePreview()
+        setRefusal(error)
+      },
     })
     return () => follower.stop()
   }, [address, last_event_id])

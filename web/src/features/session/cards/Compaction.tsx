@@ -23,10 +23,10 @@ export function Compacting({ part, parts, since }: NonNullable<Outline['compacti
         aria-valuemax={parts}
         className="flex w-16 gap-0.5"
       >
-        {Array.from({ length: parts }, (_, done) => (
+        {Array.from({ length: parts }, (_, index) => (
           <span
-            key={done}
-            className={`h-1 flex-1 rounded-full ${done < part ? 'bg-accent' : 'bg-line'} ${done === part - 1 ? 'animate-pulse' : ''}`}
+            key={index}
+            className={`h-1 flex-1 rounded-full ${index === part - 1 ? 'animate-pulse bg-accent/40' : index < part ? 'bg-accent' : 'bg-line'}`}
           />
         ))}
       </span>

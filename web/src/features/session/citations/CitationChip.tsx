@@ -8,7 +8,7 @@ import { useSessionTools } from '../context'
 import { Quote, Verdict } from './Verdict'
 
 const CHIP =
-  'relative inline-flex h-[1.125rem] items-center gap-0.5 rounded-full px-1.5 align-[1px] font-sans text-[11px] ' +
+  'relative mt-0! inline-flex h-[1.125rem] items-center gap-0.5 rounded-full px-1.5 align-[1px] font-sans text-[11px] ' +
   'leading-none font-medium whitespace-nowrap not-italic tabular-nums select-none'
 
 export function CitationChip({ evidence, place }: { evidence: Citation[]; place: number }) {

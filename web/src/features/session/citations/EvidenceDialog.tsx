@@ -46,12 +46,7 @@ export function EvidenceDialog({ address, choice: { evidence, place: first }, on
           >
             <div className="flex items-center gap-1 py-2 pr-2 pl-4">
               <Dialog.Title className="flex-1 text-[15px] font-semibold">{t('citations.title')}</Dialog.Title>
-              <Pager
-                label={t('citations.position', { number: place + 1, count: evidence.length })}
-                page={place}
-                count={evidence.length}
-                onChange={setPlace}
-              />
+              <Pager of="citations" page={place} count={evidence.length} onChange={setPlace} />
               <IconButton label={t('common.close')} onClick={onClose}>
                 <X />
               </IconButton>

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { splitAtCitations, withFootnotes } from './pieces'
+import { splitAtCitations, withFootnotes, withoutBegunCitation } from './pieces'
 
 const copied = (text: string) => withFootnotes(splitAtCitations(text, undefined), [], '')
 
@@ -24,6 +24,11 @@ test('wherever a reply has streamed to, nothing of a citation shows', () => {
     }),
     { seed: 1 },
   )
+})
+
+test('a reply that is cut off loses only the citation that it had begun', () => {
+  expect(withoutBegunCitation('A [[1: whole]] and [[2: be')).toBe('A [[1: whole]] and ')
+  expect(withoutBegunCitation('A [[1: whole]] and')).toBe('A [[1: whole]] and')
 })
 
 test.each([

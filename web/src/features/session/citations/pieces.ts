@@ -46,6 +46,11 @@ function uncheckedPieces(text: string): Piece[] {
   return [...pieces, text.slice(from)]
 }
 
+/** For a reply that the model's output limit ended in the middle of one. */
+export function withoutBegunCitation(text: string): string {
+  return text.slice(0, [...text.matchAll(CITATION_OR_CODE)].find((match) => match.groups?.begun)?.index)
+}
+
 function isSame(one: Citation, other: Citation): boolean {
   return one.source === other.source && one.quote === other.quote && one.verified === other.verified
 }

@@ -44,6 +44,7 @@ export function SessionActions({ info, title }: { info: SessionInfo; title: stri
     await Promise.all([navigate({ to: '/' }), refresh('session/list')])
   }
 
+  // Remove comes before Copy, so that it doesn't appear under the pointer that has just copied.
   const actions = [
     { name: 'share.remove', Icon: Link2Off, offered: can_manage && info.share_enabled, run: revoke },
     { name: 'share.copy', Icon: Link2, offered: can_manage && !info.incognito, run: share },

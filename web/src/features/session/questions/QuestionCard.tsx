@@ -27,7 +27,7 @@ export function QuestionCard({ item }: { item: QuestionItem }) {
               {answer?.answers.length ? (
                 <dd className="font-medium">{answer.answers.join(', ')}</dd>
               ) : (
-                <dd className="text-muted italic">{noAnswer(answer)}</dd>
+                <dd className="font-medium text-muted">{noAnswer(answer)}</dd>
               )}
             </div>
           )

@@ -95,12 +95,7 @@ export function QuestionForm({ item }: { item: QuestionItem }) {
         </span>
         {required && <Badge>{t('questions.required')}</Badge>}
         <span className="flex-1" />
-        <Pager
-          label={t('questions.position', { number: page + 1, count })}
-          page={page}
-          count={count}
-          onChange={setPage}
-        />
+        <Pager of="questions" page={page} count={count} onChange={setPage} />
         {!required && (
           <IconButton label={t('questions.skip')} onClick={skip}>
             <X />
