@@ -30,7 +30,7 @@ def test_a_model_runs_commands_on_an_uploaded_log(page, model):
     model.script(
         Reply(reasoning="Count them first.", calls=[tool_call("bash", command=count)]),
         call("read", path="attachments/missing.log"),
-        lambda request: say(f"**Errors: {request.results[0].split()[-1]}**\n\n```bash\n{count}\n```"),
+        lambda request: say(f"**Errors: {request.results[0].split()[-3]}**\n\n```bash\n{count}\n```"),
     )
     attach(page, {"app.log": LOG})
     send(page, "Why is checkout failing?")
