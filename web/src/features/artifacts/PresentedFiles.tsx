@@ -16,24 +16,26 @@ export function PresentedFiles(props: { files: Schemas['PresentedFile'][]; share
       className="grid grid-cols-[repeat(auto-fill,minmax(min(14rem,100%),1fr))] gap-2"
     >
       {files.map(({ file_id: fileId, name, size }) => (
-        <li key={fileId}>
+        <li
+          key={fileId}
+          className={classes(
+            'card relative flex items-center gap-2.5 p-2 transition-colors',
+            shown === fileId ? 'border-accent' : 'hover:border-edge',
+          )}
+        >
+          <FileIcon name={name} />
+          <div className="min-w-0">
+            <p className="truncate text-sm font-medium">{name}</p>
+            <p className="text-xs text-muted">{formatBytes(size)}</p>
+          </div>
           <button
             type="button"
             title={name}
             aria-label={t('artifacts.open', { name })}
             aria-current={shown === fileId}
-            className={classes(
-              'card flex w-full items-center gap-2.5 p-2 text-left transition-colors',
-              shown === fileId ? 'border-accent' : 'hover:border-edge',
-            )}
+            className="absolute -inset-px rounded-xl"
             onClick={() => openPreview({ fileId, name, shareToken, readOnly })}
-          >
-            <FileIcon name={name} />
-            <span className="min-w-0">
-              <span className="block truncate text-sm font-medium">{name}</span>
-              <span className="block text-xs text-muted">{formatBytes(size)}</span>
-            </span>
-          </button>
+          />
         </li>
       ))}
     </ul>
