@@ -125,3 +125,16 @@ def test_editing_takes_no_files_and_gives_the_unsent_message_back(page, api):
     expect(composer(page)).to_be_focused()
     expect(staged_files(page)).to_have_text(["unsent.log5 B"])
     assert questions(api.settle(session_id)) == ["Why?"]
+
+
+def test_changing_a_choice_after_a_failed_upload_leaves_no_empty_chat(page, api):
+    page.route("**/attachment/upload", lambda route: route.abort(), times=1)
+    attach(page, {"app.log": b"ERROR"})
+    button(page, "Send").click()
+    expect(page.get_by_role("alert")).to_contain_text("app.log wasn't uploaded")
+
+    page.get_by_role("switch", name="Incognito").check()
+    button(page, "Send").click()
+
+    expect(answers(page)).to_have_text("Done.")
+    assert api.get(only_session(api))["session"]["incognito"]

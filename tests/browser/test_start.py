@@ -27,7 +27,7 @@ def test_suggestions_only_fill_and_incognito_and_language_are_fixed_at_creation(
     button(page, "Undo").click()
     expect(composer(page)).to_have_value("My own words")
     composer(page).clear()
-    for card, words in zip(cards.all(), ["incident", "endpoints", "alert history", "postmortem"], strict=True):
+    for card, words in zip(cards.all(), ["incident", "endpoints", "alert history", "inspection"], strict=True):
         card.click()
         assert words in composer(page).input_value()
         expect(composer(page)).to_be_focused()
@@ -42,7 +42,7 @@ def test_suggestions_only_fill_and_incognito_and_language_are_fixed_at_creation(
     composer(page).press("Enter")
     first = open_session(page, api)
     assert (first["incognito"], first["language"], first["entry_kind"]) == (True, "en", "web")
-    expect(icon(chat_row(page, "Draft a blameless"), "Incognito")).to_be_visible()
+    expect(icon(chat_row(page, "Plan a daily"), "Incognito")).to_be_visible()
     link(page, "New chat").click()
     expect(incognito).not_to_be_checked()
 

@@ -85,8 +85,8 @@ export const en = {
           'Investigate the incident in the attached files. When did it start, which service failed first, and what is the most likely cause? Show the evidence, and tell me what to check next.',
       },
       query: {
-        title: 'Ask your data',
-        text: 'Question a log or a CSV in plain words',
+        title: 'Query data with natural language',
+        text: 'Ask about a log or a CSV',
         prompt:
           'In the attached data, which endpoints have the most errors and the slowest responses? Give me the top ten as a table, and say how they changed over time.',
       },
@@ -96,11 +96,11 @@ export const en = {
         prompt:
           'Go through the attached alert history. Which alerts fire most often, clear by themselves or always fire together? Suggest which to merge, retune or drop, and what we would risk missing.',
       },
-      postmortem: {
-        title: 'Draft a postmortem',
-        text: 'Turn notes and logs into a report',
+      inspection: {
+        title: 'Schedule an automated inspection',
+        text: 'Draft a daily health check',
         prompt:
-          'Draft a blameless postmortem from the attached notes and logs, with the impact, a timeline, the cause and follow-up actions. Mark whatever the evidence does not show, and give it to me as a Markdown file.',
+          'Plan a daily inspection for the system in the attached files: what to check, and what counts as unhealthy. Write it as a read-only script, with a cron line that I can install to run it at 09:00.',
       },
     },
   },
@@ -191,8 +191,8 @@ export const zh: typeof en = {
           '请根据附件排查这次故障：何时开始，哪个服务最先出问题，最可能的原因是什么？请给出证据，并告诉我下一步该检查什么。',
       },
       query: {
-        title: '向数据提问',
-        text: '用自然语言查询日志或 CSV',
+        title: '用自然语言查询数据',
+        text: '就日志或 CSV 直接提问',
         prompt: '附件的数据中，哪些接口错误最多、响应最慢？请用表格列出前十名，并说明它们随时间的变化。',
       },
       noise: {
@@ -201,11 +201,11 @@ export const zh: typeof en = {
         prompt:
           '请分析附件中的告警历史：哪些告警最频繁、会自行恢复或总是同时触发？请建议哪些可以合并、调整或删除，以及可能因此漏掉什么。',
       },
-      postmortem: {
-        title: '起草故障复盘',
-        text: '把笔记和日志整理成报告',
+      inspection: {
+        title: '安排自动巡检',
+        text: '起草每日健康检查',
         prompt:
-          '请根据附件中的笔记和日志起草一份对事不对人的故障复盘，包含影响、时间线、原因和后续行动。请标出缺少证据的地方，并以 Markdown 文件交付。',
+          '请为附件中的系统设计每日巡检：检查哪些项目，怎样算异常。请写成只读脚本，并给出一条我可以安装的 cron 配置，每天 09:00 运行。',
       },
     },
   },

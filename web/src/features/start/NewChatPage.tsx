@@ -26,6 +26,11 @@ async function recheckTeams(error: unknown): Promise<never> {
   throw error
 }
 
+async function discardIfEmpty(session_id: string): Promise<void> {
+  const page = await call('session/get', { session_id, limit: 1 }).catch(() => undefined)
+  if (page?.events.length === 0) await call('session/delete', { session_id })
+}
+
 export function NewChatPage() {
   const { t } = useTranslation()
   const navigate = useNavigate()
@@ -56,6 +61,8 @@ export function NewChatPage() {
     const fields = { team_id, incognito, language: currentLanguage() }
     const choices = JSON.stringify(fields)
     if (created.current?.choices !== choices) {
+      // Only one that never got its message: a send may have arrived although its reply was lost.
+      if (created.current) await discardIfEmpty(created.current.session_id)
       const creating = call('session/create', { app_name: 'ai-sre', entry_kind: 'web', ...fields })
       const { session_id } = await creating.catch(recheckTeams)
       created.current = { session_id, choices }

@@ -1,4 +1,4 @@
-import { BellOff, ChartLine, NotebookPen, Siren } from 'lucide-react'
+import { BellOff, CalendarClock, ChartLine, Siren } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { toastWithAction } from '@/ui/Toasts'
 
@@ -6,7 +6,7 @@ const SUGGESTIONS = [
   { name: 'incident', Icon: Siren },
   { name: 'query', Icon: ChartLine },
   { name: 'noise', Icon: BellOff },
-  { name: 'postmortem', Icon: NotebookPen },
+  { name: 'inspection', Icon: CalendarClock },
 ] as const
 
 /** `fill` puts a text in the composer, and gives the one that was there. */
