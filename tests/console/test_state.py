@@ -14,9 +14,14 @@ from tests.support.script import Hold, Reply, call, say, tool_call
 from tests.support.waiting import eventually
 
 HERE = Path(__file__).parent
-SEEDS, STEPS = range(3), 30
+SEEDS, STEPS = range(4), 20
 SMALL_PAGE = 7
 SO_FAR = "Still looking"
+WEIGHTS = {
+    **dict.fromkeys(["send", "queue", "answer", "skip", "edit", "withdraw"], 4),
+    **dict.fromkeys(["stop", "finish"], 2),
+    **dict.fromkeys(["compact", "rename", "rewind", "late answer"], 1),
+}
 
 
 @pytest.fixture
@@ -40,8 +45,8 @@ class Tab:
     def __init__(self, api, session_id):
         self.api, self.session_id, self.streams, self.connection = api, session_id, [], ExitStack()
         self.pages = [api.get(session_id, limit=SMALL_PAGE)]
-        while cursor := self.pages[-1]["search_after_ctx"]:
-            self.pages.append(api.get(session_id, limit=SMALL_PAGE * 3, search_after_ctx=cursor))
+        if cursor := self.pages[-1]["search_after_ctx"]:
+            self.pages.append(api.get(session_id, search_after_ctx=cursor))
         self.connect()
 
     @property
@@ -141,13 +146,6 @@ class Responder:
         return name
 
 
-WEIGHTS = {
-    **dict.fromkeys(["send", "queue"], 4),
-    **dict.fromkeys(["answer", "skip", "edit", "withdraw", "stop", "finish"], 2),
-    **dict.fromkeys(["compact", "rename", "rewind", "late answer"], 1),
-}
-
-
 def test_a_snapshot_plus_frames_equals_a_fresh_load(api, model, replay):
     taken, kinds = Counter(), set()
     for seed in SEEDS:
@@ -159,8 +157,8 @@ def test_a_snapshot_plus_frames_equals_a_fresh_load(api, model, replay):
             history.append(responder.act(page))
             # Loaded while the action is still taking effect. The first tab stays for the whole session.
             tabs.append(Tab(api, responder.session_id))
-            if len(tabs) > 4:
-                tabs.pop(draw.randrange(1, 4)).disconnect()
+            if len(tabs) > 3:
+                tabs.pop(draw.randrange(1, 3)).disconnect()
             page = responder.at_rest()
 
             fresh = Tab(api, responder.session_id)
