@@ -59,7 +59,8 @@ def test_a_batch_is_answered_by_keyboard_alone(page, api, model):
 
 
 def test_questions_by_touch_keep_their_answers_through_a_failure_and_can_be_skipped(api, model, open_console):
-    model.script(ask(REGION, CHANGES), ask(OTHERS))
+    taller_than_a_phone = {"question": "Which host?", "options": [f"host-{number}" for number in range(20)]}
+    model.script(ask(REGION, CHANGES), ask(taller_than_a_phone))
     session_id = api.new_session()
     api.ask("Why?", session_id=session_id)
     page = open_console(api, **PHONE)
@@ -77,7 +78,7 @@ def test_questions_by_touch_keep_their_answers_through_a_failure_and_can_be_skip
     button(card, "Confirm").tap()
     expect(card.get_by_role("alert")).to_contain_text("can't be reached")
     button(card, "Confirm").tap()
-    expect(card).to_contain_text("Who else knows?")
+    expect(card.get_by_text("Which host?")).to_be_in_viewport()
     button(card, "Skip").tap()
     expect(answers(page)).to_have_text("Done.")
     expect(given(page)).to_have_text(["ap", "deploy, a feature flag", "Skipped"])

@@ -48,7 +48,7 @@ export const TurnView = memo(function TurnView({ turn, latest, running, marked, 
         </UserMessage>
       )}
       <Trail items={trail} running={running} answered={answer !== undefined} durationMs={shown.durationMs}>
-        {todos && todos.length > 0 && <TodoBadge todos={todos} live={running} />}
+        {todos && todos.length > 0 && <TodoBadge todos={todos} live={running} latest={latest} />}
         {compacting && <Compacting {...compacting} />}
         {running && !answer && !compacting && <Working since={shown.activeSince} />}
       </Trail>
@@ -59,7 +59,7 @@ export const TurnView = memo(function TurnView({ turn, latest, running, marked, 
         <PresentedFiles files={presented} shareToken={address.share_token} readOnly={!canContinue} />
       )}
       {(answer || report || interrupted) && (
-        <div data-conclusion={!shown.waiting || undefined} className="space-y-4">
+        <div data-conclusion className="space-y-4">
           {answer?.builtin && <BuiltinLabel />}
           {answer && !answer.builtin && <Answer answer={answer} invocationId={invocationId} />}
           {interrupted && (

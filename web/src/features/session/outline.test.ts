@@ -76,12 +76,13 @@ test('the wait for an answer is no part of the time that a turn took', () => {
     { ...result, detail: { ...result.detail, answers }, created_at: 900_000 },
     { ...replied('a', { text: 'The disk.' }), created_at: 901_000 },
   ]
-  expect(outline(events.slice(0, 2), false).waiting).toBe(true)
-  expect(outline(events, false)).toMatchObject({ waiting: false, durationMs: 3000 })
+  expect(outline(events, false)).toMatchObject({ durationMs: 3000 })
   expect(outline(events.slice(2), false).trail[0]).toMatchObject({ kind: 'question', answers })
 })
 
 test('a question that Stop overtook no longer waits', () => {
   const question = event('a', { kind: 'asked', call_id: '1', questions: [] })
-  expect(outline([question, toolResult('a', '1', { error: 'Interrupted' })], false).waiting).toBe(false)
+  expect(outline([question, toolResult('a', '1', { error: 'Interrupted' })], false).trail[0]).toMatchObject({
+    answers: [],
+  })
 })

@@ -76,8 +76,6 @@ export interface Outline {
   compacting?: Schemas['CompactingDetail'] & { since: number }
   fork?: Schemas['ForkDetail']
   interrupted: boolean
-  /** Whether a question is still open. */
-  waiting: boolean
   /** The turn's start, moved on by the time that it spent waiting for a person. */
   activeSince: number
   durationMs: number
@@ -92,7 +90,6 @@ export function outline(events: SessionEvent[], running: boolean): Outline {
     warnings: [],
     presented: [],
     interrupted: false,
-    waiting: false,
     activeSince: events[0]?.created_at ?? 0,
     durationMs: 0,
   }
@@ -103,7 +100,6 @@ export function outline(events: SessionEvent[], running: boolean): Outline {
     addEvent(result, event)
   }
   result.durationMs = previous - result.activeSince
-  result.waiting = result.trail.some((item) => item.kind === 'question' && !item.answers)
   result.trail = result.trail.filter(
     (item) => !(item.kind === 'tool' && TOOLS_WITH_CARDS.has(item.name) && item.status !== 'error'),
   )

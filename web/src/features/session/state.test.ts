@@ -88,3 +88,8 @@ test('a rename and a deletion are taken from the stream', () => {
   const state = after(idle, frame('session.renamed', '', { session_name: 'Disk full' }), frame('session.deleted', ''))
   expect([state.info.session_name, state.deleted]).toEqual(['Disk full', true])
 })
+
+test('a queued message that ran and was rewound while the tab was cut off leaves the queue', () => {
+  const state = after(running, enqueued('b', 'next'), frame('session.rewound', '', { invocation_ids: ['b'] }))
+  expect([state.pending, state.turns.length]).toEqual([[], 1])
+})

@@ -15,6 +15,7 @@ export function replay({ pages: [snapshot, ...older], connections }: Recording) 
   for (const page of older) state = reduce(state, { type: 'older', cursor: state.olderCursor, page })
   for (const frames of connections) state = reduce(reduce(state, { type: 'connected' }), { type: 'frames', frames })
   const { turns, pending, running, draft, info } = state
+  const items = turns.flatMap((turn) => outline(turn.events, false).trail)
   return {
     name: info.session_name,
     // No frame tells that an event has been compressed, and the page doesn't show it.
@@ -22,6 +23,6 @@ export function replay({ pages: [snapshot, ...older], connections }: Recording) 
     pending,
     running,
     draft: draft?.text ?? null,
-    waiting: !running && turns.some((turn) => outline(turn.events, false).waiting),
+    waiting: items.some((item) => item.kind === 'question' && !item.answers),
   }
 }

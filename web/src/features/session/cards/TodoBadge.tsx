@@ -17,7 +17,7 @@ const LOOKS = {
 const PRIORITY_TONES = { high: 'danger', medium: 'accent', low: 'neutral' } as const
 
 /** `live` is whether the turn is still at work. If not, a step in progress waits for a new message. */
-export function TodoBadge({ todos, live }: { todos: Todo[]; live: boolean }) {
+export function TodoBadge({ todos, live, latest }: { todos: Todo[]; live: boolean; latest: boolean }) {
   const { t } = useTranslation()
   const open = todos.filter(({ status }) => status === 'pending' || status === 'in_progress')
   const current = open.find(({ status }) => status === 'in_progress') ?? open[0]
@@ -53,7 +53,7 @@ export function TodoBadge({ todos, live }: { todos: Todo[]; live: boolean }) {
             )
           })}
         </ol>
-        {paused && <p className="border-t pt-2 text-xs text-muted">{t('todos.pausedText')}</p>}
+        {paused && latest && <p className="border-t pt-2 text-xs text-muted">{t('todos.pausedText')}</p>}
       </div>
     </Disclosure>
   )

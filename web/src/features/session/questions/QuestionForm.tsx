@@ -77,6 +77,8 @@ export function QuestionForm({ item }: { item: QuestionItem }) {
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- the keys of the controls inside
     <form
       ref={form}
+      // The view rests here, and not on findings that came before the question.
+      data-conclusion
       tabIndex={-1}
       aria-label={t('questions.label')}
       aria-describedby={headingId}
