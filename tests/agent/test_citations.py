@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from midwatch.agent.citations import with_citations, with_footnotes
 from midwatch.events.types import ModelMessage, Prose, ToolResult
 from tests.support.api import of_kind, text_of
-from tests.support.script import bash, say
+from tests.support.script import Hold, bash, say
 from tests.support.server import run_midwatch
 
 OUTPUT = "🔥 09:26 ERROR  pool exhausted\r\n(50/50) took 940.5 ms in db[0] 连接池耗尽了 unreachable"
@@ -44,6 +44,42 @@ def test_a_quote_is_verified_only_if_the_output_holds_it(marker, found):
 
     assert text[citation.text_start : citation.text_end] == marker
     assert (citation.verified, OUTPUT[citation.output_start : citation.output_end]) == (bool(found), found or "")
+
+
+@pytest.mark.parametrize(
+    ("quote", "output", "verified"),
+    [
+        ("200 ms", "p99 1,200 ms", False),
+        ("errors 12", "errors 12,345", False),
+        ("5 pct", "change -5 pct", False),
+        ("5 pct", "-5 pct", False),
+        ("ready", "not_ready", False),
+        ("доступен", "недоступен", False),
+        ("97", "ledger,12,97,5", True),
+        ("07 failed", "pg-07 failed", True),
+        ("at 09:26:01", "at 09:26:01,123", True),
+        ("took 940", "took 940ms", True),
+        ("one\ntwo", "one two", True),
+        ("long " * 200, "long " * 201, True),
+    ],
+)
+def test_a_quote_begins_and_ends_where_a_word_or_a_number_does(quote, output, verified):
+    (citation,) = cited(f"[[1: {quote}]]", output).citations
+
+    assert citation.verified == verified
+
+
+def test_a_stopped_reply_has_its_citations_checked(api, model):
+    model.script(bash("echo disk full"), say("[[1: disk full]] [[1: dns]] and more", holds={6: Hold()}))
+    session_id = api.new_session()
+    api.send(session_id, "Why?")
+    with api.stream(session_id) as stream:
+        stream.until_tokens("dns]] and")
+
+    api.call("session/interrupt", session_id=session_id)
+
+    stopped = of_kind(api.settle(session_id), "model_message")[-1]
+    assert [citation["verified"] for citation in stopped["detail"]["citations"]] == [True, False]
 
 
 def test_code_holds_no_citations():

@@ -5,7 +5,7 @@ import pytest
 from midwatch.events.types import ModelMessage, Prose, TurnEnded, UserMessage
 from midwatch.sessions import state
 from midwatch.sessions.models import SessionRow
-from tests.support.api import answers, of_kind, questions, tokens
+from tests.support.api import answers, of_kind, questions, results, tokens
 from tests.support.documents import image
 from tests.support.script import Hold, Reply, bash, call, fail, say, tool_call
 
@@ -155,16 +155,17 @@ def test_a_message_too_long_for_the_window_poisons_nothing(small, model):
 
 
 def test_too_long_for_ever_gets_bounded_tries_a_visible_error_and_a_digest(api, model):
+    model.script(bash("echo CAUSE=pg-$((3 + 4))"))
     session_id, _ = chat(api, "Q1 about kafka", "Q2", "Q3")
     model.otherwise = model.summary = TOO_LONG
 
     events = api.ask("Q4", session_id=session_id)
 
     assert [error["error_code"] for error in of_kind(events, "error")] == ["ContextTooLong"]
-    assert (triggers(events), len(model.requests), events[-1]["turn_complete"]) == (["overflow"] * 2, 3 + 3, True)
+    assert (triggers(events), len(model.requests), events[-1]["turn_complete"]) == (["overflow"] * 2, 4 + 3, True)
     model.otherwise = say("Back.")
     assert answers(api.ask("Q5", session_id=session_id))[-1] == "Back."
-    assert "Q1 about kafka" in model.requests[-1].messages[0].text
+    assert all(kept in model.requests[-1].messages[0].text for kept in ("Q1 about kafka", "CAUSE=pg-7"))
 
 
 def test_with_no_model_there_is_nothing_to_compact(server):
@@ -179,3 +180,25 @@ def test_an_image_outlasts_the_log_beside_it_that_does_not_fit(small, model):
     (request,) = model.requests
     assert (triggers(events), "line\nline" in request.last.text) == (["before_turn"], False)
     assert ("attachments/app.log" in request.last.text, "data:image/" in str(request.body)) == (True, True)
+
+
+def test_all_of_a_long_pasted_message_is_summarised_and_stays_within_reach(api, model):
+    model.script(call("grep", pattern="NEEDLE", path="messages"))
+
+    events = api.ask("START " + "x " * 20_000 + "\nNEEDLE\n" + "y " * 30_000 + "END")
+
+    assert any("NEEDLE" in request.last.text for request in model.summary_requests)
+    assert "messages/1.txt" in model.requests[0].last.text
+    assert "NEEDLE" in results(events)[0]["output"]
+
+
+def test_a_summary_is_retried_and_a_manual_one_that_fails_changes_nothing(api, model):
+    session_id, _ = chat(api, "Q1", "Q2", "Q3")
+    model.summary = fail(429, "Slow down", retry_after="0.01")
+
+    events = api.ask("/compact", session_id=session_id)
+    assert (triggers(events), "Slow down" in answers(events)[-1], len(model.summary_requests)) == ([], True, 3)
+
+    replies = iter([model.summary, say("Notes.")])
+    model.summary = lambda request: next(replies)
+    assert triggers(api.ask("/compact", session_id=session_id)) == ["manual"]

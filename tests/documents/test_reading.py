@@ -176,3 +176,8 @@ def test_any_image_becomes_one_that_providers_take(make, mime, pixels):
 def test_transparency_and_deep_shades_survive(mode, colour, shade):
     picture = read_file("a.tiff", image(kind="TIFF", mode=mode, colour=colour)).picture
     assert Image.open(io.BytesIO(picture)).getpixel((0, 0)) == (shade,) * 3
+
+
+@pytest.mark.parametrize("lead", ["", "x"])
+def test_the_start_of_a_long_utf_16_file_never_ends_inside_a_character(lead):
+    assert read_file("a.log", (lead + "😀 ok\n" * 100_000).encode("utf-16")).text.startswith(f"{lead}😀 ok")

@@ -10,7 +10,7 @@ from midwatch.ids import token_digest
 from midwatch.sessions import state
 from midwatch.sessions.export import export
 from midwatch.sessions.models import SessionRow
-from tests.support.script import Hold, Reply, fail, say, tool_call
+from tests.support.script import Call, Hold, Reply, fail, say, tool_call
 
 USAGE = {"input_tokens": 100, "output_tokens": 20, "cache_read": 40, "cache_creation": 0}
 
@@ -110,3 +110,11 @@ def test_a_long_export_takes_constant_memory_and_a_failure_midway_is_its_last_li
 
     assert (whole["type"], whole["seq"], peak < 3000 * 10_000 / 3) == ("tool_call", 3000, True)
     assert (broken["type"], broken["seq"], "incomplete" in broken["content"]) == ("error", 101, True)
+
+
+def test_a_number_that_json_cannot_hold_stays_text(api, model):
+    model.script(Reply(calls=[Call("bash", '{"command": "true", "timeout": 1e999}')]))
+
+    lines = exported(api, api.ask("Go")[0]["session_id"])
+
+    assert lines[2]["input"] == {"invalid_json": '{"command": "true", "timeout": 1e999}'}

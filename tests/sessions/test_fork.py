@@ -88,3 +88,7 @@ def test_a_forks_manifest_names_no_file_that_stayed_behind(api, model):
 
     manifest = of_kind(events, "compacted")[0]["detail"]["manifest"]
     assert ("theirs.md" in manifest, "mine.md" in manifest) == (False, True)
+    again = api.call(
+        "session/fork", session_id=api.ask("Q", session_id=fork["session_id"])[0]["session_id"], **PERSONAL
+    )
+    assert of_kind(api.ask("/compact", **again), "compacted")[-1]["detail"]["manifest"] == ""

@@ -161,3 +161,14 @@ def test_feedback_is_each_members_own_and_comes_back(either_server):
     assert api.error("feedback/create", **session, rating="meh")[0] == "InvalidParameter"
     api.call("feedback/create", **session, **{**given, "rating": "none"})
     assert api.get(**session)["feedback"] == nothing
+
+
+def test_search_reads_escaped_arguments_and_needs_every_term(api, model):
+    model.script(bash("true 磁盘"))
+    start(api, "a" + "\u0301" * 90_000 + "\u0316" * 90_000)
+
+    assert [len(names(api, keyword=keyword)) for keyword in ("磁盘", "**", "t r u e tr ru ue tru rue true zz")] == [
+        1,
+        0,
+        0,
+    ]

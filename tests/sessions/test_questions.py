@@ -92,9 +92,9 @@ def test_two_devices_never_resume_it_twice(either_api, either_server, model):
 def test_a_retried_answer_is_not_taken_for_a_late_one(api, model):
     question = park(api, model)
 
-    for _ in range(2):
-        api.call("session/answer", **question, answers=[["yes"]], client_msg_id="once")
+    first, second = (api.call("session/answer", **question, answers=[["yes"]], client_msg_id="once") for _ in range(2))
 
+    assert first == second
     assert questions(api.settle(question["session_id"])) == ["Look into it"]
 
 

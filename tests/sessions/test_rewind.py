@@ -81,3 +81,17 @@ def test_a_rewind_takes_back_a_waiting_question_and_a_compaction(api, model):
     assert (page["session"]["needs_input"], page["session"]["current_context_tokens"]) == (False, 120)
     assert {event["status"] for event in page["events"]} == {"normal"}
     assert [message.text for message in model.requests[-1].messages] == ["Q1", "Done.", "Q2 again"]
+
+
+def test_a_name_that_came_from_a_rewound_message_goes_with_it(api):
+    session_id, (turn,) = conversation_of(api, "my password is hunter2")
+
+    def rewind_to(query, turn):
+        accepted = api.call("session/rewind", session_id=session_id, invocation_id=turn, query=query)
+        api.settle(session_id)
+        return accepted["invocation_id"], api.get(session_id)["session"]["session_name"]
+
+    turn, name = rewind_to("clean", turn)
+    assert (name, api.call("session/list", app_name="ai-sre", keyword="hunter2")["total"]) == ("clean", 0)
+    api.call("session/rename", session_id=session_id, session_name="Chosen")
+    assert rewind_to("other", turn)[1] == "Chosen"

@@ -66,7 +66,7 @@ def test_a_name_has_one_to_sixty_characters_and_a_rename_does_not_break_a_reply(
 
     with api.stream(session_id) as stream:
         stream.until_tokens("one two")
-        for name in (" ", "名" * 61):
+        for name in (" ", "\x1f", "名" * 61):
             assert api.error("session/rename", session_id=session_id, session_name=name)[0] == "InvalidParameter"
         api.call("session/rename", session_id=session_id, session_name="名" * 60)
         stream.until_type("session.renamed")

@@ -7,14 +7,27 @@ from midwatch.events.history import of_kind
 from midwatch.events.types import Citation, Event, ModelMessage, ToolResult
 
 MAX_CITATIONS = 200
-MAX_QUOTE_CHARACTERS = 500
+MAX_QUOTE_CHARACTERS = 4000
 
 _CITATION_OR_CODE = re.compile(
-    rf"\[\[\s?(?P<source>\d{{1,6}})\s?[:：](?P<quote>(?:(?!\[\[\d+[:：]).){{1,{MAX_QUOTE_CHARACTERS}}}?\]*)\]\]"
+    rf"\[\[\s?(?P<source>\d{{1,6}})\s?[:：](?P<quote>(?:(?!\[\[\d+[:：]|\n\n)[\s\S]){{1,{MAX_QUOTE_CHARACTERS}}}?\]*)\]\]"
     r"|^[ \t]{0,12}(?P<fence>`{3,}+|~{3,}+)[^`\n]*+$[\s\S]*?(?:^[ \t]{0,12}(?P=fence)|\Z)"
     r"|(?<!`)(?P<ticks>`{1,3}+)(?!`)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)",
     re.MULTILINE,
 )
+# Chinese and Japanese put no spaces between words, so a quote may begin or end anywhere in them.
+_WORD = r"[^\W\u3040-\u30ff\u3400-\u9fff]"
+# How a quote begins or ends, and what can't be beside it then. Every start applies, but only the first end.
+_STARTS = [
+    (re.compile(_WORD), rf"(?<!{_WORD})"),
+    (re.compile(r"\d"), r"(?<!\d\.)(?<![^\w-]-)(?<!\A-)"),
+    (re.compile(r"\d{3}(?![\d:-])"), r"(?<!\d,)"),
+]
+_ENDS = [
+    (re.compile(r"\d:\d\d$"), r"(?!\d)"),
+    (re.compile(r"\d$"), r"(?!\.?\d|,\d{3}(?!\d))"),
+    (re.compile(rf"{_WORD}$"), rf"(?!{_WORD})"),
+]
 _WRAPPERS = ('""', "“”", "''", "``", "「」")
 
 
@@ -51,8 +64,8 @@ def _find(quote: str, output: str) -> re.Match[str] | None:
     """Spacing may differ. The ends can't fall inside a word or a number: "40 ms" is not in "940 ms"."""
     if not any(character.isalnum() for character in quote):
         return None
-    before = r"(?<!\d)(?<!\d\.)" if quote[0].isdigit() else "(?<![A-Za-z])" if quote[0].isalpha() else ""
-    after = r"(?!\.?\d)" if quote[-1].isdigit() else "(?![A-Za-z])" if quote[-1].isalpha() else ""
+    before = "".join(guard for start, guard in _STARTS if start.match(quote))
+    after = next((guard for end, guard in _ENDS if end.search(quote[-6:])), "")
     return re.search(before + r"\s+".join(map(re.escape, quote.split())) + after, output)
 
 

@@ -12,7 +12,7 @@ from midwatch.agent.commands import compact_focus
 from midwatch.agent.compaction import FEWEST_EVENTS, due_compaction, manual_compaction, overflow_compaction, unfolded
 from midwatch.agent.context import conversation, local_time, session_clock
 from midwatch.agent.limits import Limits, limit_reached
-from midwatch.agent.model import ModelRequest, ToolOffer
+from midwatch.agent.model import ModelFailure, ModelRequest, ToolOffer
 from midwatch.agent.pool import TOO_LONG, Pool
 from midwatch.agent.prompt import system_prompt
 from midwatch.agent.sizes import preamble_tokens
@@ -82,7 +82,7 @@ class Agent:
         request = self._request(must_answer=limit is not None)
         preamble = preamble_tokens(request)
         if plan := due_compaction(events, window, preamble):
-            await compact(self.journal, self.pool, plan, preamble)
+            await compact(self.gate, self.pool, plan, preamble)
             return
         smaller = overflow_compaction(events, window, preamble)
         reply = await self.pool.reply(request, self.journal, can_shrink=smaller is not None)
@@ -90,24 +90,29 @@ class Agent:
             parts = self._as_summary(reply, turn, limit) if limit else _with_unique_call_ids(reply, events)
             await self.journal.append(with_citations(reply.model_copy(update={"parts": tuple(parts)}), events))
         elif smaller and reply.code == TOO_LONG:
-            await compact(self.journal, self.pool, smaller, preamble)
+            await compact(self.gate, self.pool, smaller, preamble)
         else:
             await self.journal.append(reply)
 
     async def _compact_on_request(self, turn: Sequence[Event], focus: str) -> None:
+        try:
+            text = phrase(await self._manual_compaction(turn, focus), self.language)
+        except ModelFailure as failure:
+            text = f"{phrase('compaction_failed', self.language)}\n\n{code_block(str(failure))}"
+        await self.journal.append(ModelMessage(parts=(Prose(text=text),), command_reply=True))
+
+    async def _manual_compaction(self, turn: Sequence[Event], focus: str) -> str:
+        """Gives the name of the phrase that says how it went."""
         if self.pool.models and latest(turn, Compacted) is None:
             window = (await self.pool.bind(self.journal)).context_window
             if plan := manual_compaction(self.journal.events, window):
-                await compact(self.journal, self.pool, plan, preamble_tokens(self._request()), focus)
+                await compact(self.gate, self.pool, plan, preamble_tokens(self._request()), focus)
         events = self.journal.events
         if latest(current_turn(events), Compacted):
-            outcome = "compacted"
-        elif latest(events, Compacted) is None and len(unfolded(events)) < FEWEST_EVENTS:
-            outcome = "too_short_to_compact"
-        else:
-            outcome = "compaction_not_needed"
-        reply = Prose(text=phrase(outcome, self.language))
-        await self.journal.append(ModelMessage(parts=(reply,), command_reply=True))
+            return "compacted"
+        if latest(events, Compacted) is None and len(unfolded(events)) < FEWEST_EVENTS:
+            return "too_short_to_compact"
+        return "compaction_not_needed"
 
     def _as_summary(self, reply: ModelMessage, turn: Sequence[Event], limit: LimitReached) -> list[ReplyPart]:
         if not reply.calls:

@@ -15,6 +15,10 @@ TRIES_PER_MODEL = 3
 LONGEST_WAIT_SECONDS = 30
 
 
+def _unseen(text: str, *, thought: bool) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Pool:
     models: Sequence[Model]
@@ -39,14 +43,20 @@ class Pool:
             await journal.append(bound)
         return bound
 
-    async def aside(self, request: ModelRequest, events: Sequence[Event]) -> ModelMessage:
-        """One unseen try on the session's model, for a title or a summary."""
+    async def aside(self, request: ModelRequest, events: Sequence[Event], *, insist: bool) -> ModelMessage:
+        """An unseen request, for a title or a summary. Only if it insists does it get retries and the other models."""
         bound = latest(events, ModelBound)
-        for model in self.in_order(bound.model_id if bound else "", random.Random())[:1]:
-            reply = await model.reply(request, lambda text, thought: None)
-            if reply.text.strip():
-                return reply
-        raise ModelFailure("It wrote nothing.", may_pass=False)
+        models = self.in_order(bound.model_id if bound else "", random.Random())
+        failure = ModelFailure("It wrote nothing.", may_pass=False)
+        for model in models if insist else models[:1]:
+            try:
+                reply = await (self._with_retries(model, request, None) if insist else model.reply(request, _unseen))
+            except ModelFailure as error:
+                failure = error
+            else:
+                if reply.text.strip():
+                    return reply
+        raise failure
 
     async def reply(
         self, request: ModelRequest, journal: Journal, *, can_shrink: bool = False
@@ -70,15 +80,17 @@ class Pool:
             code=failures[0][1].code, message=" ".join(f"{model.name}: {failure}" for model, failure in failures)
         )
 
-    async def _with_retries(self, model: Model, request: ModelRequest, journal: Journal) -> ModelMessage:
+    async def _with_retries(self, model: Model, request: ModelRequest, journal: Journal | None) -> ModelMessage:
+        on_token = journal.stream if journal else _unseen
         for earlier_tries in range(TRIES_PER_MODEL - 1):
             try:
-                return await model.reply(request, journal.stream)
+                return await model.reply(request, on_token)
             except ModelFailure as failure:
                 backoff = self.first_wait_seconds * 2**earlier_tries * random.uniform(1, 1.5)
                 wait = failure.retry_after or backoff
                 if not failure.may_pass or wait > LONGEST_WAIT_SECONDS:
                     raise
-                await journal.append(ModelRetry(model=model.name, next_model=model.name, message=str(failure)))
+                if journal:
+                    await journal.append(ModelRetry(model=model.name, next_model=model.name, message=str(failure)))
                 await asyncio.sleep(wait)
-        return await model.reply(request, journal.stream)
+        return await model.reply(request, on_token)

@@ -1,62 +1,61 @@
-"""Carries a compaction out: the summary, and the manifest of what was folded and how to get it back."""
+"""Carries a compaction out: has the folded history summarised, in parts if it is long."""
 
-import json
 import math
 from collections.abc import Sequence
-from itertools import takewhile
 
 from midwatch.agent.attached import attachment_list
 from midwatch.agent.citations import source_label
 from midwatch.agent.commands import is_command_or_its_reply
 from midwatch.agent.compaction import Plan
+from midwatch.agent.manifest import manifest
 from midwatch.agent.model import ModelFailure, ModelRequest, Said
 from midwatch.agent.pool import Pool
 from midwatch.agent.prompt import prompt_text
 from midwatch.agent.sizes import BYTES_PER_TOKEN, context_tokens, estimated_tokens
-from midwatch.events.history import attached_files, latest, of_kind
-from midwatch.events.journal import Journal
+from midwatch.events.history import latest, of_kind
 from midwatch.events.types import (
     Compacted,
     Compacting,
     Event,
-    Forked,
     ModelMessage,
     Spoken,
     ToolResult,
     Usage,
     UserMessage,
 )
-from midwatch.text import clip, shorten
-from midwatch.tools.todos import current_todos
+from midwatch.text import clip
+from midwatch.tools.gate import Gate
 
 MAX_PARTS = 4
 PART_SHARE = 0.5
 SUMMARY_SHARE = 0.15
 SHORTEST_LINE = 80
-LISTED_PATHS = 30
 
 
-async def compact(journal: Journal, pool: Pool, plan: Plan, preamble: int, focus: str = "") -> None:
-    """It always ends in a compaction: if the model can't write the summary, a plain digest stands in."""
+async def compact(gate: Gate, pool: Pool, plan: Plan, preamble: int, focus: str = "") -> None:
+    """If no model writes the summary, a manual compaction raises ModelFailure. For any other, a digest stands in."""
+    journal = gate.journal
     events = list(journal.events)
     earlier = latest(events, Compacted)
     summary, usage = earlier.summary if earlier else "", Usage()
     room = round(SUMMARY_SHARE * plan.window)
-    parts = _parts(_lines(events, plan, with_tools=True), round(PART_SHARE * plan.window * BYTES_PER_TOKEN))
+    parts = _parts(_lines(events, plan), round(PART_SHARE * plan.window * BYTES_PER_TOKEN))
     try:
         for number, part in enumerate(parts, 1):
             await journal.append(Compacting(part=number, parts=len(parts)))
-            reply = await pool.aside(_request(summary, part, focus, room), journal.events)
+            reply = await pool.aside(_request(summary, part, focus, room), journal.events, insist=True)
             summary, usage = reply.text.strip(), usage + (reply.usage or Usage())
     except ModelFailure:
-        lines = [earlier.summary if earlier else "", *_lines(events, plan, with_tools=False)]
+        if plan.trigger == "manual":
+            raise
+        lines = [earlier.summary if earlier else "", *_lines(events, plan)]
         summary = "\n".join(_fitted(lines, room * BYTES_PER_TOKEN)).strip()
     before = context_tokens(events, preamble)
     compacted = Compacted(
         trigger=plan.trigger,
         folded=sum(isinstance(event, Spoken) for event in events[: plan.cut]),
         summary=_clip_bytes(summary, room * BYTES_PER_TOKEN),
-        manifest=manifest(events[: plan.cut]),
+        manifest=await manifest(events, plan.cut, gate),
         tokens_before=before,
         tokens_after=0,
         usage=usage,
@@ -75,7 +74,7 @@ def _request(summary: str, part: str, focus: str, room: int) -> ModelRequest:
     return ModelRequest(prompt_text("summary"), [Said("\n\n".join(sections))], tools=[])
 
 
-def _lines(events: Sequence[Event], plan: Plan, *, with_tools: bool) -> list[str]:
+def _lines(events: Sequence[Event], plan: Plan) -> list[str]:
     lines = []
     source = len(of_kind(events[: plan.start], ToolResult))
     for event in events[plan.start : plan.cut]:
@@ -85,11 +84,10 @@ def _lines(events: Sequence[Event], plan: Plan, *, with_tools: bool) -> list[str
             lines.append(f"User: {event.text}" + (f"\n{attachment_list(event)}" if event.files else ""))
         elif isinstance(event, ModelMessage):
             lines += [f"Agent: {event.text}"] if event.text.strip() else []
-            lines += [f"Call: {call.name} {call.arguments}" for call in event.calls if with_tools]
+            lines += [f"Call: {call.name} {call.arguments}" for call in event.calls]
         elif isinstance(event, ToolResult):
             source += 1
-            if with_tools or "answers" in event.display:
-                lines.append(f"Result of {event.name} ({event.status}): {event.output}{source_label(source)}")
+            lines.append(f"Result of {event.name} ({event.status}): {event.output}{source_label(source)}")
     return lines
 
 
@@ -109,7 +107,9 @@ def _fitted(lines: list[str], size: int) -> list[str]:
 
 
 def _parts(lines: list[str], size: int) -> list[str]:
-    lines = _fitted([_clip_bytes(line, size // 2) for line in lines], size * (MAX_PARTS - 1))
+    piece = max(1, size // 12)  # in characters, of up to four bytes each
+    fitted = _fitted(lines, size * MAX_PARTS * 2 // 3)
+    lines = [line[at : at + piece] for line in fitted for at in range(0, len(line), piece)]
     parts: list[list[str]] = [[]]
     filled = 0
     for line in lines:
@@ -119,28 +119,3 @@ def _parts(lines: list[str], size: int) -> list[str]:
         parts[-1].append(line)
         filled += len(line.encode())
     return [_clip_bytes("\n".join(part), size) for part in parts]
-
-
-def manifest(folded: Sequence[Event]) -> str:
-    """Made by code, so that nothing depends on what the summary remembers."""
-    # A fork's workspace has nothing of what was written before it.
-    results = of_kind(list(takewhile(lambda event: not isinstance(event, Forked), reversed(folded))), ToolResult)[::-1]
-    succeeded = {result.call_id for result in results if result.status == "ok"}
-    calls = [call for message in of_kind(folded, ModelMessage) for call in message.calls if call.call_id in succeeded]
-    written = [json.loads(call.arguments)["path"] for call in calls if call.name in ("write", "edit")]
-    saved = [result.display["saved_to"] for result in results if "saved_to" in result.display]
-    todos = [f"[{todo['status']}] {todo['content']}" for todo in current_todos(folded)]
-    sections = {
-        "Attachments; use read or grep": [file.path for file in attached_files(folded)],
-        "Long outputs, saved whole; use read or grep": saved,
-        "Files that you wrote; use read": written,
-        "The todo list; update it with write_todos": todos,
-    }
-    lines = [f"- {heading}: {_listed(items)}" for heading, items in sections.items() if items]
-    return "\n".join(["Folded out of context, and how to get it back:", *lines]) if lines else ""
-
-
-def _listed(items: list[str]) -> str:
-    distinct = [shorten(item, 200) for item in dict.fromkeys(items)]
-    more = f" and {len(distinct) - LISTED_PATHS} earlier ones" if len(distinct) > LISTED_PATHS else ""
-    return json.dumps(distinct[-LISTED_PATHS:], ensure_ascii=False) + more

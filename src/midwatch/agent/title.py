@@ -39,7 +39,7 @@ async def generate_title(events: Sequence[Event], pool: Pool, language: Language
     told = f"User: {clip(asked, SHOWN_CHARACTERS)}\n\nAgent: {clip(with_footnotes(answer), SHOWN_CHARACTERS)}"
     instructions = prompt_text("title").format(language=LANGUAGE_NAMES[language])
     try:
-        reply = await pool.aside(ModelRequest(instructions, [Said(told)], tools=[]), events)
+        reply = await pool.aside(ModelRequest(instructions, [Said(told)], tools=[]), events, insist=False)
     except ModelFailure:
         return None
     first_line = reply.text.strip().partition("\n")[0].strip(_DECORATION)

@@ -49,6 +49,10 @@ _PHRASES: dict[str, dict[Language, str]] = {
     },
     "suspect_title": {"en": "Suspect: {service}, {time}", "zh": "疑似根因：{service}，{time}"},
     "compacted": {"en": "Context compacted.", "zh": "上下文已压缩。"},
+    "compaction_failed": {
+        "en": "Nothing was compacted, since no model could write the summary:",
+        "zh": "没有模型能生成摘要，因此未进行压缩：",
+    },
     "compaction_not_needed": {"en": "Context does not need compaction.", "zh": "上下文无需压缩。"},
     "too_short_to_compact": {
         "en": "Conversation history is too short to compact.",

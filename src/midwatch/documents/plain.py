@@ -14,6 +14,7 @@ MAX_UNPACKED_MB = 512
 # The console has this list too, in features/composer/formats.ts.
 _LISTED = re.compile(r"\.(log|out|txt|md|markdown|csv|tsv|json|jsonl|ndjson|html?)([._-]\d[\d._-]*)?$|\.gz$", re.I)
 _OLD_OFFICE = (".doc", ".xls", ".ppt")
+_LOW_SURROGATES = bytes(range(0xDC, 0xE0))
 _HOLE = re.compile(rb"\0{4,}")
 
 
@@ -59,7 +60,8 @@ def _decoded_start(content: bytes) -> Extracted:
     if len(content) > START_BYTES:
         # In UTF-8 and GB18030 no byte below "0" is inside a character, and UTF-16 and 32 go by twos and fours.
         ends = range(START_BYTES, START_BYTES * 3 // 4, -4)
-        content = content[: next((end for end in ends if content[end] < ord("0")), START_BYTES)]
+        whole = (end for end in ends if content[end] < ord("0") and content[end + 1 : end + 2] not in _LOW_SURROGATES)
+        content = content[: next(whole, START_BYTES)]
     decoded = decode_text(content) if content else None
     if decoded is None:
         raise Unreadable("is not a text file")

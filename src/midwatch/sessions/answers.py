@@ -20,7 +20,7 @@ from midwatch.tools.spec import ToolError
 def answer(tx: Transaction, caller: Caller, request: AnswerRequest) -> tuple[Accepted, TurnKey | None]:
     session = find_session(tx, caller, request.session_id, "continue", lock=True)
     if repeat := inbox.sent_before(tx, caller, session.id, request.client_msg_id):
-        return repeat, None
+        return _as_first_accepted(tx, session, repeat, request.call_id), None
     call = next((call for call in open_calls(inbox.turn_events(tx, session)) if call.call_id == request.call_id), None)
     asked = _question(tx, session, request.call_id, call)
     answers = [[text.strip() for text in given if text.strip()] for given in request.answers]
@@ -32,6 +32,14 @@ def answer(tx: Transaction, caller: Caller, request: AnswerRequest) -> tuple[Acc
     else:
         accepted = inbox.accepted(inbox.enqueue(tx, session, message))
     return accepted, None if session.turn_seq else inbox.begin_next_turn(tx, session)
+
+
+def _as_first_accepted(tx: Transaction, session: SessionRow, repeat: Accepted, call_id: str) -> Accepted:
+    """An answer in time has no turn of its own: it belongs to its question's."""
+    if read_last(tx, session.id, EventRow.invocation_id == repeat.invocation_id):
+        return repeat
+    call = read_last(tx, session.id, EventRow.call_id == call_id)
+    return Accepted(session_id=session.id, invocation_id=call.invocation_id if call else session.invocation_id)
 
 
 def _question(tx: Transaction, session: SessionRow, call_id: str, call: ToolCall | None) -> Asked:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from midwatch.accounts.access import Caller
+from midwatch.agent.citations import with_citations
 from midwatch.agent.ending import closing_events
 from midwatch.db.base import Transaction
 from midwatch.db.signals import signal
 from midwatch.events.journal import JournalClosed
 from midwatch.events.live import Draft
-from midwatch.events.types import Event, Failure
+from midwatch.events.store import kind_in, read_events
+from midwatch.events.types import Event, Failure, ModelMessage, ToolResult
 from midwatch.sessions import state
 from midwatch.sessions.inbox import TurnKey, begin_next_turn, turn_events
 from midwatch.sessions.models import SessionRow
@@ -84,7 +86,11 @@ def end_turn(
 
 def close_turn(tx: Transaction, session: SessionRow, draft: Draft | None, failure: Failure | None) -> None:
     unfinished = draft.joined() if draft and draft.after_seq == session.turn_last_seq else []
-    state.append(tx, session, session.invocation_id, closing_events(turn_events(tx, session), unfinished, failure))
+    closing = closing_events(turn_events(tx, session), unfinished, failure)
+    if any("[[" in text for _, text in unfinished):
+        results = [entry.event for entry in read_events(tx, session.id, kind_in([ToolResult]))]
+        closing = [with_citations(event, results) if isinstance(event, ModelMessage) else event for event in closing]
+    state.append(tx, session, session.invocation_id, closing)
     session.epoch, session.claims, session.stop_requested = session.epoch + 1, 0, False
 
 

@@ -1,6 +1,7 @@
 """The log's events as the API shows them."""
 
 import json
+import math
 from typing import Any
 
 from midwatch.errors import InvalidParameter
@@ -41,13 +42,15 @@ def seq_of(session_id: str, given: str, field: str) -> int:
     return int(digits)
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")
+def _finite(written: str) -> float:
+    if not math.isfinite(number := float(written)):
+        raise ValueError(f"JSON has no {written}")
+    return number
 
 
 def _arguments(call: types.ToolCall) -> dict[str, Any]:
     try:
-        given = json.loads(call.arguments or "{}", parse_constant=_refuse_constant)
+        given = json.loads(call.arguments or "{}", parse_constant=_finite, parse_float=_finite)
         if isinstance(given, dict) and _depth(given) <= DEEPEST_ARGUMENTS:
             return dict(map_text(given, storable))
     except (ValueError, RecursionError):

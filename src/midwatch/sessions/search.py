@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import ColumnElement, and_, delete, exists, insert, select
 
@@ -12,10 +13,11 @@ from midwatch.events import types
 from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, read_last
 from midwatch.sessions.models import Passage, SessionRow
+from midwatch.sessions.projection import function_call
 from midwatch.sessions.schemas import SearchMatch
 
 TOOL_CHARACTERS = 4000
-MAX_TERMS = 10
+PIECE = 500
 SNIPPET_BEFORE, SNIPPET_AFTER = 30, 110
 
 _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
@@ -23,7 +25,9 @@ _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
 
 def _plain(text: str) -> str:
     """Without Markdown's emphasis and code marks, which a reader never saw."""
-    return " ".join(unicodedata.normalize("NFKC", text).replace("**", "").replace("`", "").split())
+    # In pieces, since the cost is quadratic in a run of combining marks.
+    pieces = (unicodedata.normalize("NFKC", text[at : at + PIECE]) for at in range(0, len(text), PIECE))
+    return " ".join("".join(pieces).replace("**", "").replace("`", "").split())
 
 
 def fold(text: str) -> str:
@@ -31,12 +35,19 @@ def fold(text: str) -> str:
     return _plain(text).casefold()
 
 
+def _values(arguments: Any) -> str:
+    if isinstance(arguments, dict | list):
+        items = arguments.values() if isinstance(arguments, dict) else arguments
+        return " ".join(map(_values, items))[:TOOL_CHARACTERS]
+    return str(arguments)[:TOOL_CHARACTERS]
+
+
 def _words(event: types.Event) -> str:
     match event:
         case types.UserMessage():
             return " ".join([event.text, *(file.filename for file in event.files)])
         case types.ModelMessage():
-            return " ".join([with_footnotes(event), *(call.arguments[:TOOL_CHARACTERS] for call in event.calls)])
+            return " ".join([with_footnotes(event), *(_values(function_call(call).args) for call in event.calls)])
         case types.ToolResult():
             return event.output[:TOOL_CHARACTERS]
     return ""
@@ -58,8 +69,8 @@ def forget(tx: Transaction, session: SessionRow, events: ColumnElement[bool]) ->
 
 
 def terms_of(keyword: str) -> list[str]:
-    terms = (fold(phrase or word) for phrase, word in _TERM.findall(keyword))
-    return list(dict.fromkeys(filter(None, terms)))[:MAX_TERMS]
+    terms = (fold(phrase or word) or word for phrase, word in _TERM.findall(keyword))
+    return list(dict.fromkeys(filter(None, terms)))
 
 
 def matches_all(terms: Sequence[str]) -> ColumnElement[bool]:

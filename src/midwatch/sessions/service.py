@@ -57,7 +57,9 @@ def require_environment(kind: str, environment_id: str) -> None:
 
 def rename_session(tx: Transaction, caller: Caller, request: RenameRequest) -> None:
     session = find_session(tx, caller, request.session_id, "manage", lock=True)
-    state.append(tx, session, "", [Renamed(name=" ".join(request.session_name.split()), generated=False)])
+    if not (name := " ".join(request.session_name.split())):
+        raise InvalidParameter("session_name: it is blank.")
+    state.append(tx, session, "", [Renamed(name=name, generated=False)])
 
 
 def replace_placeholder(tx: Transaction, session_id: str, title: Renamed) -> None:

@@ -114,6 +114,11 @@ def _hide(tx: Transaction, session: SessionRow, invocation_ids: Sequence[str]) -
     tx.connection().execute(update(EventRow).where(wiped, ~kind_in([types.ModelBound])).values(rewound=True))
     _leave_turn(session)
     _measure_context(tx, session)
+    if read_last(tx, session.id, kind_in([types.UserMessage])) is None:
+        # A name that nobody chose came from what is gone.
+        renamed = read_last(tx, session.id, kind_in([types.Renamed]))
+        if renamed is None or (isinstance(renamed.event, types.Renamed) and renamed.event.generated):
+            session.name, session.name_is_placeholder = "", True
 
 
 def _measure_context(tx: Transaction, session: SessionRow) -> None:

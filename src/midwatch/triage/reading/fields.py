@@ -59,4 +59,4 @@ def _meaning(name: str) -> tuple[str, int] | None:
 
 
 def _squeeze(name: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:500]).lower())

@@ -1,0 +1,53 @@
+"""What a compaction folds away, and how to get it back. Made by code, so it doesn't depend on the summary."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+
+from midwatch.agent.context import FOLDED_REQUEST_CHARACTERS
+from midwatch.environments.interface import EnvironmentFault
+from midwatch.events.history import attached_files, of_kind
+from midwatch.events.types import Event, Forked, ModelMessage, ToolResult, UserMessage
+from midwatch.text import shorten
+from midwatch.tools.gate import Gate
+from midwatch.tools.todos import current_todos
+
+LISTED_PATHS = 30
+
+
+async def manifest(events: Sequence[Event], cut: int, gate: Gate) -> str:
+    folded = events[:cut]
+    # A fork's workspace has nothing of what was written before it.
+    forked_at = max((position for position, event in enumerate(events) if isinstance(event, Forked)), default=0)
+    results = of_kind(events[forked_at:cut], ToolResult)
+    succeeded = {result.call_id for result in results if result.status == "ok"}
+    calls = [call for message in of_kind(folded, ModelMessage) for call in message.calls if call.call_id in succeeded]
+    written = [json.loads(call.arguments)["path"] for call in calls if call.name in ("write", "edit")]
+    saved = [result.display["saved_to"] for result in results if "saved_to" in result.display]
+    todos = [f"[{todo['status']}] {todo['content']}" for todo in current_todos(folded)]
+    sections = {
+        "Attachments; use read or grep": [file.path for file in attached_files(folded)],
+        "The user's long messages, saved whole; use read or grep": await _save_long_messages(folded, gate),
+        "Long outputs, saved whole; use read or grep": saved,
+        "Files that you wrote; use read": written,
+        "The todo list; update it with write_todos": todos,
+    }
+    lines = [f"- {heading}: {_listed(items)}" for heading, items in sections.items() if items]
+    return "\n".join(["Folded out of context, and how to get it back:", *lines]) if lines else ""
+
+
+async def _save_long_messages(folded: Sequence[Event], gate: Gate) -> list[str]:
+    """Such a message is mostly a pasted log, of which a summary keeps little."""
+    saved = []
+    with suppress(EnvironmentFault):
+        for number, message in enumerate(of_kind(folded, UserMessage), 1):
+            if len(message.text) > FOLDED_REQUEST_CHARACTERS:
+                await (await gate.environment()).write_file(path := f"messages/{number}.txt", message.text.encode())
+                saved.append(path)
+    return saved
+
+
+def _listed(items: list[str]) -> str:
+    distinct = [shorten(item, 200) for item in dict.fromkeys(items)]
+    more = f" and {len(distinct) - LISTED_PATHS} earlier ones" if len(distinct) > LISTED_PATHS else ""
+    return json.dumps(distinct[-LISTED_PATHS:], ensure_ascii=False) + more
