@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.console import composer, transcript
+from tests.support.waiting import eventually
 
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
 
@@ -40,13 +41,21 @@ def chips(scope):
     return scope.get_by_role("button", name="Evidence")
 
 
-def pasted(page):
-    """Reads the clipboard as a person does, which also works over plain HTTP."""
-    composer(page).press("ControlOrMeta+V")
-    expect(composer(page)).not_to_have_value("")
-    text = composer(page).input_value()
-    composer(page).clear()
-    return text
+def copied_by(control):
+    """Presses it, and pastes as a person does, which also works over plain HTTP."""
+    box, earlier = composer(control.page), "What was copied before"
+    box.fill(earlier)
+    box.press("ControlOrMeta+A")
+    box.press("ControlOrMeta+X")
+    control.press("Enter")
+
+    def paste():
+        box.press("ControlOrMeta+V")
+        text = box.input_value()
+        box.clear()
+        return text != earlier and text
+
+    return eventually(paste, "the clipboard to change")
 
 
 def expect_to_fit(page):

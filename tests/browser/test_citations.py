@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.console import answers, button, dialog, expect_idle, region, send, tool_block, transcript
-from tests.browser.session_page import chips, pasted
+from tests.browser.session_page import chips, copied_by
 from tests.support.script import Hold, bash, say
 
 # Each of these emoji is one code point to the server, and two units to JavaScript.
@@ -53,8 +53,7 @@ def test_a_chip_shows_its_quote_and_opens_the_output_at_it(page, model):
     tool_block(page, "1 of 3 quotes verified").click()
     quotes = page.get_by_role("list", name="Quotes").get_by_role("button")
     expect(quotes).to_have_text(["1pool | exhaustedverified", "2disk fullunverified", "3no such hostunverified"])
-    button(page, "Copy answer").click()
-    assert pasted(page) == (
+    assert copied_by(button(page, "Copy answer")) == (
         "🔥🔥 **The pool ran out.**[1] The disk too [2, unverified] and DNS [3, unverified].\n\n"
         "| Fact | Source |\n|---|---|\n| Again | [1] |\n\n"
         "[1] pool | exhausted\n[2, unverified] disk full\n[3, unverified] no such host"

@@ -16,7 +16,7 @@ from tests.browser.console import (
     tool_block,
     transcript,
 )
-from tests.browser.session_page import PHONE, header, open_session, pasted, session_id_of, turn, turns
+from tests.browser.session_page import PHONE, copied_by, header, open_session, session_id_of, turn, turns
 from tests.support.api import questions
 from tests.support.script import Hold, Reply, say, tool_call
 
@@ -35,8 +35,7 @@ def test_retry_and_edit_replace_what_follows_in_every_tab(page, api, model):
     expect(actions).to_have_css("opacity", "0")
     button(turn(page, "first"), "Copy message").focus()
     expect(actions).to_have_css("opacity", "1")
-    page.keyboard.press("Enter")
-    assert pasted(page) == "first"
+    assert copied_by(button(turn(page, "first"), "Copy message")) == "first"
 
     expect(tool_block(page, "4 steps")).to_have_attribute("aria-expanded", "false")
     button(page, "Preview report.md").click()

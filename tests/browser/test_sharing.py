@@ -15,7 +15,7 @@ from tests.browser.console import (
     sign_in,
     transcript,
 )
-from tests.browser.session_page import chips, header, open_session, pasted, question_card, session_id_of, title
+from tests.browser.session_page import chips, copied_by, header, open_session, question_card, session_id_of, title
 from tests.support.script import Hold, bash, call, say
 
 
@@ -28,13 +28,12 @@ def test_a_link_survives_signing_in_is_read_only_forks_and_ends_when_revoked(ser
     source = session_id_of(page)
 
     def copy_link():
-        with page.expect_response("**/session/get"):
-            button(page, "Copy share link").click()
-        expect(page.get_by_text("Share link copied").first).to_be_visible()
-        return pasted(page)
+        expect(button(page, "Copy share link")).to_be_enabled()
+        return copied_by(button(page, "Copy share link"))
 
     expect(button(page, "Remove share")).to_have_count(0)
     link = copy_link()
+    expect(page.get_by_text("Share link copied")).to_be_visible()
     assert re.fullmatch(rf"{url}/sessions/{source}#share_token=[\w-]+", link)
     assert copy_link() == link
 
