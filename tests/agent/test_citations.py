@@ -123,6 +123,7 @@ def test_built_in_analysis_cites_in_the_same_way(server, language):
     citations = events[-1]["detail"]["citations"]
     call_id = of_kind(events, "tool_result")[0]["content"]["parts"][0]["function_response"]["id"]
     assert len(citations) == text_of(events[-1]).count("[[") >= 3
+    assert len({citation["output_start"] for citation in citations}) == len(citations)
     assert {(citation["verified"], citation["call_id"]) for citation in citations} == {(True, call_id)}
 
 

@@ -26,7 +26,9 @@ def write_up(report: Report, language: Language, source: int = 0) -> str:
         top, *others = report.suspects
         blocks = [
             _conclusion(report, language),
-            _section(language, "evidence", [_evidence_item(item, source) for item in top.evidence[:_EVIDENCE_SHOWN]]),
+            _section(
+                language, "evidence", [_evidence_item(top, item, source) for item in top.evidence[:_EVIDENCE_SHOWN]]
+            ),
             _section(language, "other_suspects", [_suspect_item(other, source) for other in others[:_OTHERS_SHOWN]]),
         ]
         caveats.insert(0, say(language, "not_why", service=_code(top.service)))
@@ -46,7 +48,7 @@ def describe_for_model(report: Report) -> str:
     for rank, suspect in enumerate(report.suspects, 1):
         lines.append(f"{rank}. {suspect.service} (score {suspect.score:g})")
         for evidence in suspect.evidence[: None if rank == 1 else 2]:
-            lines.append(f"  - {evidence.kind} in {evidence.source}: {evidence.summary}")
+            lines.append(f"  - {evidence.kind} in {evidence.source}, {_claim(suspect, evidence)}")
             if evidence.sample:
                 label = "line" if evidence.kind == "log" else "trace"
                 lines.append(f"    {label}: {one_line(evidence.sample, 400 if rank == 1 else 200)}")
@@ -77,14 +79,19 @@ def _section(language: Language, heading: str, items: list[str]) -> str:
     return f"**{say(language, heading)}**\n\n" + "\n".join(f"- {item}" for item in items) if items else ""
 
 
-def _citation(evidence: Evidence, source: int) -> str:
+def _claim(suspect: Suspect, evidence: Evidence) -> str:
+    """With the service, since two may have the same summary and a quote must lead to the right one."""
+    return f"{suspect.service}: {evidence.summary}"
+
+
+def _citation(suspect: Suspect, evidence: Evidence, source: int) -> str:
     """Quotes the longest stretch that no renderer takes for markup, since names come from the user's files."""
-    quote = max(_NOT_PLAIN.split(evidence.summary[:400]), key=len).strip()
+    quote = max(_NOT_PLAIN.split(_claim(suspect, evidence)[:400]), key=len).strip()
     return f" [[{source}: {quote}]]" if source and quote else ""
 
 
-def _evidence_item(evidence: Evidence, source: int) -> str:
-    item = f"{_text(evidence.summary)} ({_code(evidence.source)}){_citation(evidence, source)}"
+def _evidence_item(suspect: Suspect, evidence: Evidence, source: int) -> str:
+    item = f"{_text(evidence.summary)} ({_code(evidence.source)}){_citation(suspect, evidence, source)}"
     return f"{item}  \n  {_code(evidence.sample)}" if evidence.kind == "log" and evidence.sample else item
 
 
@@ -92,7 +99,7 @@ def _suspect_item(suspect: Suspect, source: int) -> str:
     item = _code(suspect.service)
     for evidence in suspect.evidence[:1]:
         item += f": {_text(evidence.summary)}" + (f" {_code(evidence.subject)}" if evidence.kind == "log" else "")
-        item += _citation(evidence, source)
+        item += _citation(suspect, evidence, source)
     return item
 
 
