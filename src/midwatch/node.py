@@ -2,11 +2,13 @@
 
 import asyncio
 import fcntl
+import logging
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 
 from dbos import DBOS, DBOSPortableJSONSerializer
+from dbos import error as dbos_errors
 from fastapi import FastAPI
 
 from midwatch.accounts.secrets import Vault
@@ -48,7 +50,13 @@ def _only_server_on_sqlite(settings: Settings) -> Iterator[None]:
         yield
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A node that has lost a turn waits for its workflow's result, and the winner may have deleted it by then."""
+    return not (record.exc_info and isinstance(record.exc_info[1], dbos_errors.DBOSNonExistentWorkflowError))
+
+
 def _configure_dbos(settings: Settings, database: Database) -> None:
+    logging.getLogger("dbos").addFilter(_is_worth_logging)
     url = database.url.render_as_string(hide_password=False)
     if database.is_sqlite:  # a file of its own, so that its writes never wait for ours
         path = settings.data_dir / "workflows.sqlite3"

@@ -30,6 +30,7 @@ from midwatch.providers.config import ModelConfig
 from midwatch.sessions import answers, claims, inbox
 from midwatch.sessions.fork import fork
 from midwatch.sessions.journal import StoredJournal
+from midwatch.sessions.models import SessionRow
 from midwatch.sessions.rewind import rewind
 from midwatch.sessions.schemas import AnswerRequest, ForkRequest, MessageRequest, NewSessionFields, RewindRequest
 from midwatch.sessions.service import create_session
@@ -162,7 +163,8 @@ class Session:
                 await self.send()
             await self.work(action, number)
         elif action in ("send", "compact"):
-            await self.send("/compact" if action == "compact" else None)
+            waits = await self.database.read(lambda tx: tx.get(SessionRow, self.id).waiting_since)
+            await self.send("/compact" if action == "compact" and not waits else None)
         elif action == "finish":
             await self.finish()
         else:

@@ -59,6 +59,8 @@ def test_a_quote_is_verified_only_if_the_output_holds_it(marker, found):
         ("07 failed", "pg-07 failed", True),
         ("at 09:26:01", "at 09:26:01,123", True),
         ("took 940", "took 940ms", True),
+        ("storm \\| checkout", "storm | checkout", True),
+        ("one\n> two", "one\ntwo", True),
         ("one\ntwo", "one two", True),
         ("long " * 200, "long " * 201, True),
     ],

@@ -121,9 +121,10 @@ class Responder:
 
         actions = {
             "queue" if session["is_running"] else "send": ("message", {"query": text}),
-            "compact": ("message", {"query": "/compact"}),
             "rename": ("rename", {"session_name": text}),
         }
+        if not session["needs_input"]:
+            actions["compact"] = ("message", {"query": "/compact"})
         if earlier := turns[:-1] if session["is_running"] else turns:
             actions["rewind"] = ("rewind", {"invocation_id": draw.choice(earlier[-3:]), "query": text})
         if session["is_running"]:

@@ -22,7 +22,12 @@ def test_a_fork_has_its_own_history_and_files_and_outlives_its_source(either_ser
     events = api.ask("Q3", **fork)
 
     info = page["session"]
-    assert (info["session_name"], info["team_id"], info["language"], info["is_running"]) == ("Q1", team_id, "zh", False)
+    assert (info["session_name"], info["team_id"], info["language"], info["is_running"]) == (
+        "分支：Q1",
+        team_id,
+        "zh",
+        False,
+    )
     assert (info["token_usage"]["input_tokens"], info["current_context_tokens"], info["model"]) == (0, 120, "scripted")
     assert page["events"][-1]["detail"] == {
         "kind": "forked",

@@ -28,6 +28,8 @@ _ENDS = [
     (re.compile(r"\d$"), r"(?!\.?\d|,\d{3}(?!\d))"),
     (re.compile(rf"{_WORD}$"), rf"(?!{_WORD})"),
 ]
+# What Markdown demands inside a table cell or a block quote is no part of the quote.
+_MARKDOWN_SYNTAX = re.compile(r"\\(?=[|*_`\[\]<>#~])|(?<=\n) {0,3}>+")
 _WRAPPERS = ('""', "“”", "''", "``", "「」")
 
 
@@ -47,6 +49,7 @@ def _checked(match: re.Match[str], results: Sequence[ToolResult]) -> Citation:
     source, quote = int(match["source"]), match["quote"].strip()
     result = results[source - 1] if 0 < source <= len(results) else None
     readings = [quote, quote[1:-1].strip()] if quote[:1] + quote[-1:] in _WRAPPERS else [quote]
+    readings = list(dict.fromkeys([*readings, *(_MARKDOWN_SYNTAX.sub("", each) for each in readings)]))
     place = next(filter(None, (_find(each, result.output) for each in readings if result)), None)
     return Citation(
         text_start=match.start(),

@@ -48,6 +48,7 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "zh": "本轮已达到时间上限，尚未得出结论。",
     },
     "suspect_title": {"en": "Suspect: {service}, {time}", "zh": "疑似根因：{service}，{time}"},
+    "fork_lead": {"en": "Fork: ", "zh": "分支："},
     "compacted": {"en": "Context compacted.", "zh": "上下文已压缩。"},
     "compaction_failed": {
         "en": "Nothing was compacted, since no model could write the summary:",

@@ -249,6 +249,8 @@ class Renamed(_Stored):
     kind: Literal["renamed"] = "renamed"
     name: str
     generated: bool
+    placeholder: bool = False
+    """A generated title may still replace it."""
     usage: Usage | None = None
 
 

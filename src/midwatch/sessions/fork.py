@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from midwatch.accounts import access
 from midwatch.accounts.access import Caller
+from midwatch.agent.wording import phrase
 from midwatch.db.base import Base, Transaction
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
@@ -19,6 +20,7 @@ from midwatch.sessions.attachments import blob_prefix
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import ForkRequest, NewSessionFields
 from midwatch.sessions.service import create_session, find_session, require_environment
+from midwatch.text import shorten
 
 _LEFT_BEHIND = (types.QueueChanged, types.Renamed, types.Rewound, types.EnvironmentStep)
 
@@ -70,5 +72,11 @@ def _create(
     divider = types.Forked(
         source_session_id=source.id, source_invocation_id=copied[-1].invocation_id, source_name=source.name
     )
-    state.append(tx, session, "", [types.Renamed(name=source.name, generated=True)])
+    state.append(tx, session, "", [types.Renamed(name=_fork_name(source), generated=True)])
     state.append(tx, session, new_id("inv"), [divider])
+
+
+def _fork_name(source: SessionRow) -> str:
+    """The mark leads, since a list cuts long names short."""
+    lead = phrase("fork_lead", source.language)
+    return shorten(lead + source.name.removeprefix(lead), types.MAX_NAME_CHARACTERS)

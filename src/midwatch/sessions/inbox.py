@@ -7,6 +7,7 @@ from sqlalchemy import Select, select
 
 from midwatch.accounts.access import Caller
 from midwatch.accounts.models import Member
+from midwatch.agent.commands import compact_focus
 from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
 from midwatch.errors import AccessDenied, InvalidParameter, RequestTooFrequently, ResourceNotFound
@@ -60,7 +61,10 @@ def send(
         return repeat, None
     require_environment(request.environment_kind, request.environment_id)
     session = session or create_session(tx, caller, request)
-    envelope = enqueue(tx, session, _message(tx, caller, session, request, settings))
+    message = _message(tx, caller, session, request, settings)
+    if session.waiting_since and compact_focus(message) is not None:
+        raise InvalidParameter("Answer or skip the agent's question first: /compact would discard it.")
+    envelope = enqueue(tx, session, message)
     return accepted(envelope), None if session.turn_seq else begin_turn(tx, session, envelope)
 
 

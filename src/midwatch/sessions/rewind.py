@@ -7,7 +7,7 @@ from midwatch.errors import InvalidParameter, ResourceNotFound
 from midwatch.events.history import of_kind
 from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_events, read_last
-from midwatch.events.types import ModelMessage, Rewound, UserMessage
+from midwatch.events.types import ModelMessage, Renamed, Rewound, UserMessage
 from midwatch.sessions import inbox, state
 from midwatch.sessions.claims import STOP_REQUESTED, close_turn
 from midwatch.sessions.inbox import TurnKey
@@ -26,7 +26,7 @@ def rewind(tx: Transaction, caller: Caller, request: RewindRequest) -> tuple[Acc
     if not text.strip() and not target.event.files:
         raise InvalidParameter("query: the message would be empty.")
     if session.turn_seq:
-        if session.invocation_id == request.invocation_id:
+        if session.invocation_id == request.invocation_id and not request.stop_running:
             raise InvalidParameter("The rewind target invocation is still active. Stop it, or wait for it to end.")
         signal(tx, STOP_REQUESTED, [session.id, session.turn_seq])
         close_turn(tx, session, None, None)
@@ -40,5 +40,14 @@ def rewind(tx: Transaction, caller: Caller, request: RewindRequest) -> tuple[Acc
     state.append(tx, session, "", [rewound])
     for envelope, _ in inbox.waiting_answers(tx, session.id):
         envelope.state = "removed"
-    envelope = inbox.enqueue(tx, session, inbox.written_by(caller, text, request.client_msg_id, target.event.files))
+    message = inbox.written_by(caller, text, request.client_msg_id, target.event.files)
+    if _name_is_from_wiped_turns(tx, session.id):
+        state.append(tx, session, "", [Renamed(name=state.placeholder_name(message), generated=True, placeholder=True)])
+    envelope = inbox.enqueue(tx, session, message)
     return inbox.accepted(envelope), inbox.begin_turn(tx, session, envelope)
+
+
+def _name_is_from_wiped_turns(tx: Transaction, session_id: str) -> bool:
+    renamed = read_last(tx, session_id, kind_in([Renamed]))
+    chosen = renamed is not None and isinstance(renamed.event, Renamed) and not renamed.event.generated
+    return not chosen and read_last(tx, session_id, kind_in([UserMessage])) is None

@@ -281,6 +281,8 @@ class ForkedSession(Reply):
 class RewindRequest(QueuedMessageRequest):
     query: MessageText | None = None
     """Omitted: the same words again. The message keeps its attachments."""
+    stop_running: bool = False
+    """Stops the target turn if it still runs, instead of refusing. Queued messages keep waiting."""
     client_msg_id: Identifier = ""
 
 

@@ -20,6 +20,7 @@ TOOL_CHARACTERS = 4000
 PIECE = 500
 SNIPPET_BEFORE, SNIPPET_AFTER = 30, 110
 
+_TABLE_LINES = re.compile(r"\|(?:[-:| ]{3,200}\|)?")
 _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
 
 
@@ -47,7 +48,12 @@ def _words(event: types.Event) -> str:
         case types.UserMessage():
             return " ".join([event.text, *(file.filename for file in event.files)])
         case types.ModelMessage():
-            return " ".join([with_footnotes(event), *(_values(function_call(call).args) for call in event.calls)])
+            return " ".join(
+                [
+                    _TABLE_LINES.sub(" ", with_footnotes(event)),
+                    *(_values(function_call(call).args) for call in event.calls),
+                ]
+            )
         case types.ToolResult():
             return event.output[:TOOL_CHARACTERS]
     return ""

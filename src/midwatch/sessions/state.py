@@ -67,7 +67,7 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
             session.turn_started_at = session.updated_at = entry.created_at
             session.archived_at = 0
             if not session.name:
-                _name(session, event.text.strip() or ", ".join(file.filename for file in event.files))
+                _name(session, placeholder_name(event))
         case types.Resumed():
             session.turn_wait_ms += max(0, entry.created_at - session.waiting_since)
             session.turn_seq, session.waiting_since, session.archived_at = entry.seq, 0, 0
@@ -80,7 +80,7 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
             _measure_context(tx, session)
         case types.Renamed():
             _name(session, event.name)
-            session.name_is_placeholder = False
+            session.name_is_placeholder = event.placeholder
         case types.Rewound():
             _hide(tx, session, event.invocation_ids)
         case types.TurnEnded(outcome="waiting"):
@@ -102,9 +102,14 @@ def _count_tokens(session: SessionRow, usage: types.Usage) -> None:
     session.reasoning_tokens += usage.reasoning_tokens
 
 
-def _name(session: SessionRow, text: str) -> None:
-    session.name = shorten(text, types.MAX_NAME_CHARACTERS)
-    session.folded_name = search.fold(session.name)
+def placeholder_name(message: types.UserMessage) -> str:
+    return shorten(
+        message.text.strip() or ", ".join(file.filename for file in message.files), types.MAX_NAME_CHARACTERS
+    )
+
+
+def _name(session: SessionRow, name: str) -> None:
+    session.name, session.folded_name = name, search.fold(name)
 
 
 def _hide(tx: Transaction, session: SessionRow, invocation_ids: Sequence[str]) -> None:
@@ -114,11 +119,6 @@ def _hide(tx: Transaction, session: SessionRow, invocation_ids: Sequence[str]) -
     tx.connection().execute(update(EventRow).where(wiped, ~kind_in([types.ModelBound])).values(rewound=True))
     _leave_turn(session)
     _measure_context(tx, session)
-    if read_last(tx, session.id, kind_in([types.UserMessage])) is None:
-        # A name that nobody chose came from what is gone.
-        renamed = read_last(tx, session.id, kind_in([types.Renamed]))
-        if renamed is None or (isinstance(renamed.event, types.Renamed) and renamed.event.generated):
-            session.name, session.name_is_placeholder = "", True
 
 
 def _measure_context(tx: Transaction, session: SessionRow) -> None:

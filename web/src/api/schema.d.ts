@@ -2605,6 +2605,11 @@ export interface components {
             /** Query */
             query?: string | null;
             /**
+             * Stop Running
+             * @default false
+             */
+            stop_running?: boolean;
+            /**
              * Client Msg Id
              * @default
              */

@@ -47,7 +47,7 @@ export function Toasts() {
       <Toast.Portal>
         <Toast.Viewport
           aria-label={t('common.notifications')}
-          className="fixed top-14 right-3 z-10 w-80 max-w-[calc(100vw-1.5rem)] space-y-2"
+          className="fixed inset-x-0 top-14 z-10 mx-auto w-80 max-w-[calc(100vw-1.5rem)] space-y-2"
         >
           <ToastList />
         </Toast.Viewport>

@@ -63,6 +63,7 @@ function Actions({ artifact, target, isOpen }: { artifact: Artifact; target: Pre
             label={t('artifacts.titleField')}
             name="title"
             defaultValue={title}
+            onFocus={(event) => event.target.select()}
             autoComplete="off"
             required
             maxLength={MAX_TITLE_CHARACTERS}

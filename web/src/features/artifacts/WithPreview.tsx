@@ -1,4 +1,4 @@
-import { lazyRouteComponent, useLocation } from '@tanstack/react-router'
+import { lazyRouteComponent, useBlocker, useLocation } from '@tanstack/react-router'
 import { Suspense, useEffect, useState, useSyncExternalStore, type ReactNode } from 'react'
 import { flushSync } from 'react-dom'
 import { closePreview, previewOpener, usePreview } from './preview'
@@ -18,6 +18,11 @@ function close(): void {
   previewOpener()?.focus()
 }
 
+function closesInstead({ action }: { action: string }): boolean {
+  if (action === 'BACK') close()
+  return action === 'BACK'
+}
+
 /** The page, and the file that has been opened from it. */
 export function WithPreview({ children }: { children: ReactNode }) {
   const target = usePreview()
@@ -26,6 +31,8 @@ export function WithPreview({ children }: { children: ReactNode }) {
   const [expanded, setExpanded] = useState(false)
   const covering = target !== undefined && (expanded || !hasRoom)
   useEffect(() => closePreview, [path])
+  // Where the panel fills the screen it looks like a page, so Back closes it.
+  useBlocker({ shouldBlockFn: closesInstead, enableBeforeUnload: false, disabled: !covering })
   return (
     <div className="relative flex min-w-0 flex-1">
       <div inert={covering} className="isolate flex min-w-0 flex-1">

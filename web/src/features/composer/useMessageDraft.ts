@@ -13,7 +13,7 @@ export type MessageDraft = ReturnType<typeof useMessageDraft>
 export function useMessageDraft(draftKey: string, onSend: (outgoing: Outgoing) => Promise<void>, onSent?: () => void) {
   const storageKey = `draft.${useMe().person_id}.${draftKey}`
   const [text, setText] = useState(() => tabStorage.get(storageKey) ?? '')
-  const staged = useStagedFiles()
+  const staged = useStagedFiles(storageKey)
   const [uploading, setUploading] = useState<Staged>()
   const lastTry = useRef<{ text: string; files: Staged[]; id: string }>(undefined)
 

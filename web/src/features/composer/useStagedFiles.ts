@@ -3,10 +3,13 @@ import { useServerInfo } from '@/api/queries'
 import type { Offer } from './folders'
 import { admit, type Refusal, type Staged } from './limits'
 
+/** By draft, so that they wait with its text while another chat is open. */
+const waiting = new Map<string, Staged[]>()
+
 /** The files of the message being written. They stay in the browser until it is sent. */
-export function useStagedFiles() {
+export function useStagedFiles(draftKey: string) {
   const limits = useServerInfo()
-  const [files, setFiles] = useState<Staged[]>([])
+  const [files, setFiles] = useState(() => waiting.get(draftKey) ?? [])
   const [refused, setRefused] = useState<Refusal[]>([])
   // Checking takes a moment. Offers queue up, so that each is measured against all before it.
   const checks = useRef(Promise.resolve())
@@ -14,6 +17,7 @@ export function useStagedFiles() {
 
   function change(next: Staged[]) {
     latest.current = next
+    waiting.set(draftKey, next)
     setFiles(next)
   }
 

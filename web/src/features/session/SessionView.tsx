@@ -44,7 +44,8 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
   const { session_id, session_name, can_continue, needs_input } = state.info
   const { viewRef, behind, follow, reveal, holdPosition } = useFollowScroll()
   const { linked, seeking } = useTurnLink(state, loadOlder, reveal)
-  const { edit, retry, ...rewinding } = useRewind(session_id, follow)
+  const { queued } = splitPending(state)
+  const { edit, retry, ...rewinding } = useRewind(session_id, queued.length > 0, follow)
   const [forkFrom, setForkFrom] = useState<string>()
   const [evidence, setEvidence] = useState<EvidenceChoice>()
   const footer = useRef<HTMLDivElement>(null)
@@ -111,7 +112,7 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
         <VersionNotice />
         <QueueCard
           sessionId={session_id}
-          messages={splitPending(state).queued}
+          messages={queued}
           onWithdrawn={(invocationIds) => dispatch({ type: 'withdrawn', invocationIds })}
         />
         {can_continue ? (

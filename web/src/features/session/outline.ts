@@ -197,9 +197,9 @@ function addModelMessage(result: Outline, event: SessionEvent, detail: Schemas['
   if (text.trim()) {
     result.answer = {
       kind: 'text',
-      text: detail.cut_off ? withoutBegunCitation(text) : text,
+      text: detail.cut_off || event.partial ? withoutBegunCitation(text) : text,
       streaming: false,
-      citations: event.partial ? undefined : detail.citations,
+      citations: detail.citations,
       builtin: detail.builtin,
       cutOff: detail.cut_off,
       commandReply: detail.command_reply,

@@ -13,14 +13,12 @@ export interface Rewind {
 }
 
 /** Edit and Retry, which both start again from an earlier message. */
-export function useRewind(session_id: string, onRewound: () => void) {
+export function useRewind(session_id: string, hasQueue: boolean, onRewound: () => void) {
   const [edited, setEdited] = useState<{ key: string; text: string }>()
   const [unconfirmed, setUnconfirmed] = useState<Rewind>()
 
   async function send(rewind: Rewind) {
-    // The server stops a later turn by itself, but refuses to rewind the one that runs.
-    await call('session/interrupt', { session_id, invocation_id: rewind.invocation_id })
-    await call('session/rewind', { session_id, ...rewind })
+    await call('session/rewind', { session_id, stop_running: true, ...rewind })
     setEdited(undefined)
     onRewound()
   }
@@ -28,10 +26,11 @@ export function useRewind(session_id: string, onRewound: () => void) {
 
   const edit = useCallback(
     (key: string, text: string) => {
-      call('session/interrupt', { session_id }).catch(toastError)
+      // Stopping would start a queued message, only for the rewind to wipe it. The rewind stops the turn then.
+      if (!hasQueue) call('session/interrupt', { session_id }).catch(toastError)
       setEdited({ key, text })
     },
-    [session_id],
+    [session_id, hasQueue],
   )
 
   const retry = useCallback(

@@ -62,13 +62,13 @@ export function CitationChip({ evidence, place }: { evidence: Citation[]; place:
   )
 }
 
-/** Quotes are checked once the reply is whole, which one that was stopped never is. */
-export function UncheckedChip({ streaming }: { streaming: boolean }) {
+/** Quotes are checked once the reply is whole. */
+export function UncheckedChip() {
   const { t } = useTranslation()
   const label = t('citations.unchecked')
   return (
     <span role="img" aria-label={label} title={label} className={classes(CHIP, 'bg-hover text-muted')}>
-      <Ellipsis className={classes('size-4.5', streaming && 'animate-pulse')} />
+      <Ellipsis className="size-4.5 animate-pulse" />
     </span>
   )
 }

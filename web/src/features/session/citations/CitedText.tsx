@@ -18,7 +18,7 @@ export const CitedText = memo(function CitedText({ text, streaming, citations }:
   const marked = pieces.map((piece, index) => (typeof piece === 'string' ? piece : slotMark(index)))
   const slots = pieces.map((piece, index) => {
     if (typeof piece === 'string') return null
-    if (!piece) return <UncheckedChip key={index} streaming={streaming} />
+    if (!piece) return <UncheckedChip key={index} />
     return <CitationChip key={index} evidence={evidence} place={placeAmong(evidence, piece)} />
   })
   return <Markdown text={marked.join('')} streaming={streaming} slots={slots} />

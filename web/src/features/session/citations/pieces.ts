@@ -9,8 +9,8 @@ const CITATION_OR_CODE = new RegExp(
   [
     /^[ \t]{0,12}(?<fence>`{3,}|~{3,})[^`\n]*$[^]*?(?:^[ \t]{0,12}\k<fence>|(?![^]))/,
     /(?<!`)(?<ticks>`{1,3})(?!`)[^\n]{1,2000}?(?<!`)\k<ticks>(?!`)/,
-    /(?<whole>\[\[\s?\d{1,6}\s?[:：](?:(?!\[\[\d+[:：]).){1,500}?\]*\]\])/,
-    /(?<begun>\[(?:\[\s?(?:\d{1,6}\s?(?:[:：].{0,501})?)?)?(?![^]))/,
+    /(?<whole>\[\[\s?\d{1,6}\s?[:：](?:(?!\[\[\d+[:：]|\n\n)[^]){1,4000}?\]*\]\])/,
+    /(?<begun>\[(?:\[\s?(?:\d{1,6}\s?(?:[:：](?:(?!\n\n)[^]){0,4001})?)?)?(?![^]))/,
   ]
     .map((form) => form.source)
     .join('|'),
@@ -46,7 +46,7 @@ function uncheckedPieces(text: string): Piece[] {
   return [...pieces, text.slice(from)]
 }
 
-/** For a reply that the model's output limit ended in the middle of one. */
+/** For a reply that Stop or the model's output limit ended in the middle of one. */
 export function withoutBegunCitation(text: string): string {
   return text.slice(0, [...text.matchAll(CITATION_OR_CODE)].find((match) => match.groups?.begun)?.index)
 }

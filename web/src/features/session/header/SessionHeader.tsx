@@ -1,4 +1,4 @@
-import { Archive, EyeOff, Link2, Users, type LucideIcon } from 'lucide-react'
+import { Archive, HatGlasses, Link2, Users, type LucideIcon } from 'lucide-react'
 import { memo } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Schemas, SessionInfo } from '@/api/types'
@@ -22,7 +22,7 @@ export const SessionHeader = memo(function SessionHeader({ info, title, feedback
         <Title info={info} title={title} />
         <div className="flex min-w-0 items-center gap-3 text-xs text-muted empty:hidden @3xl:max-w-3/5 @3xl:shrink-0">
           {info.team_name && <Mark icon={Users} text={info.team_name} keepText />}
-          {info.incognito && <Mark icon={EyeOff} text={t('session.incognito')} />}
+          {info.incognito && <Mark icon={HatGlasses} text={t('session.incognito')} />}
           {info.archived_at > 0 && <Mark icon={Archive} text={t('session.archived')} />}
           {info.share_enabled && <Mark icon={Link2} text={t('share.shared')} />}
           {info.model && (

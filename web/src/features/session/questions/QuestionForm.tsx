@@ -7,6 +7,7 @@ import { isComposing } from '@/lib/keys'
 import { Badge } from '@/ui/Badge'
 import { Button, IconButton } from '@/ui/Button'
 import { GrowingTextarea } from '@/ui/GrowingTextarea'
+import { Markdown } from '@/ui/markdown/Markdown'
 import { Notice } from '@/ui/Notice'
 import type { QuestionItem } from '../outline'
 import { Pager, pageAfterKey } from '../Pager'
@@ -105,9 +106,9 @@ export function QuestionForm({ item }: { item: QuestionItem }) {
         )}
       </div>
       <div className="space-y-2.5 px-3.5 pb-3">
-        <p id={headingId} aria-live="polite" className="text-[15px] font-medium whitespace-pre-wrap wrap-anywhere">
-          {question.question}
-        </p>
+        <div id={headingId} aria-live="polite" className="text-[15px] font-medium">
+          <Markdown text={question.question} />
+        </div>
         <div key={page} className="space-y-1.5">
           {options.length > 0 && (
             <div role={multi ? 'group' : 'radiogroup'} aria-labelledby={headingId} className="space-y-1.5">

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { useState } from 'react'
+import { useEffect, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import type { Schemas } from '@/api/types'
@@ -17,6 +17,9 @@ export interface Reply {
 
 const BLANK: Reply = { chosen: [], typed: '' }
 
+/** The reader may look at another chat before they finish. */
+const begun = new Map<string, { page: number; replies: Reply[] }>()
+
 function answersOf({ chosen, typed }: Reply, question: Schemas['Question']): string[] {
   const inOrder = question.options.filter((option) => chosen.includes(option))
   return typed.trim() ? [...inOrder, typed.trim()] : inOrder
@@ -26,8 +29,10 @@ function answersOf({ chosen, typed }: Reply, question: Schemas['Question']): str
 export function useAnswers({ callId, invocationId, questions }: QuestionItem) {
   const { t } = useTranslation()
   const { address, answered } = useSessionTools()
-  const [page, setPage] = useState(0)
-  const [replies, setReplies] = useState(() => questions.map(() => BLANK))
+  const key = `${address.session_id}.${callId}`
+  const [page, setPage] = useState(begun.get(key)?.page ?? 0)
+  const [replies, setReplies] = useState(() => begun.get(key)?.replies ?? questions.map(() => BLANK))
+  useEffect(() => void begun.set(key, { page, replies }), [key, page, replies])
   const [client_msg_id] = useState(randomId)
   const listsOf = (all: Reply[]) => questions.map((question, index) => answersOf(all[index] ?? BLANK, question))
 
