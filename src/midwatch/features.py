@@ -1,9 +1,26 @@
-"""Finds the features' modules by name, so that adding a feature edits no central list."""
+"""Finds the features' modules by name and their services by type, so that adding a feature edits no central list."""
 
 import functools
 import importlib
 from pathlib import Path
 from types import ModuleType
+from typing import Any, TypeVar
+
+Service = TypeVar("Service")
+
+
+class Services:
+    """A node's long-lived objects by their types, for routes and tools."""
+
+    def __init__(self) -> None:
+        self._by_type: dict[type, Any] = {}
+
+    def add(self, *services: object) -> None:
+        self._by_type |= {type(service): service for service in services}
+
+    def __getitem__(self, kind: type[Service]) -> Service:
+        service: Service = self._by_type[kind]
+        return service
 
 
 @functools.cache

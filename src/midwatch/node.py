@@ -17,9 +17,11 @@ from midwatch.artifacts.links import Links
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
 from midwatch.db.migrate import open_database
+from midwatch.environments.jobs import JOBS
 from midwatch.environments.sandbox import sandbox_problem
 from midwatch.errors import MidwatchError
 from midwatch.events.live import Live
+from midwatch.features import Services
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.config import environment_model
 from midwatch.providers.service import ModelCatalog
@@ -27,7 +29,7 @@ from midwatch.sessions.agents import SessionAgents
 from midwatch.sessions.supervisor import Supervisor
 from midwatch.sessions.turns import Turns
 from midwatch.settings import Settings
-from midwatch.web.services import provide
+from midwatch.tasks.processes import Processes
 
 # DBOS recovers only workflows of its own version. A turn's state is all in the log, so any release can carry it on.
 WORKFLOW_VERSION = "1"
@@ -100,15 +102,21 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
             await clients.model(from_environment).load()
 
         _configure_dbos(settings, database)
-        turns = Turns(database, live, SessionAgents(settings, database, blobs, catalog, clients))
+        services = Services()
+        agents = SessionAgents(settings, database, blobs, catalog, clients, services)
+        turns, processes = Turns(database, live, agents), Processes(agents)
+        services.add(settings, database, blobs, live, clients, catalog, turns, processes, Links(settings))
         supervisor = Supervisor(database, turns, settings.node_timeout_seconds)
         await supervisor.join()
         DBOS.launch()  # inside the running loop, so that recovered workflows run on it
         stack.callback(DBOS.destroy)
+        await turns.open()
+        stack.push_async_callback(JOBS.release)
+        stack.push_async_callback(processes.close)
         stack.push_async_callback(turns.close)
-        supervisor.start()
+        supervisor.start(lambda: processes.sweep(supervisor.live_nodes))
         stack.push_async_callback(supervisor.leave)
 
         app = create_app(settings)
-        provide(app, settings, database, blobs, live, clients, catalog, turns, Links(settings))
+        app.state.services = services
         yield app, database

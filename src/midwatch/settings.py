@@ -31,6 +31,8 @@ class Settings(BaseSettings):
     model_reply_seconds: float = Field(default=900, gt=0)
     max_steps: int = Field(default=100, ge=1)
     max_turn_seconds: float = Field(default=3600, gt=0)
+    max_daily_wakes: int = Field(default=200, ge=1)
+    task_probe_seconds: float = Field(default=30, gt=0)
 
     max_file_mb: int = Field(default=20, ge=1)
     max_message_mb: int = Field(default=50, ge=1)

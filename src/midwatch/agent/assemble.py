@@ -10,6 +10,9 @@ from midwatch.agent.limits import Limits
 from midwatch.agent.loop import Agent
 from midwatch.agent.model import Fetch, Model
 from midwatch.agent.pool import Pool
+from midwatch.agent.prompt import prompt_text
+from midwatch.agent.subagents import Subagent
+from midwatch.environments.interface import Environment
 from midwatch.environments.sandbox import Sandbox, SandboxLimits, sandbox_problem
 from midwatch.events.history import of_kind
 from midwatch.events.journal import Journal
@@ -25,29 +28,42 @@ from midwatch.tools.triage import TRIAGE
 from midwatch.tools.workspace import Workspace
 
 
+def sandbox_in(folder: Path, settings: Settings) -> Sandbox:
+    return Sandbox(folder, SandboxLimits(memory_mb=settings.sandbox_memory_mb, processes=settings.sandbox_processes))
+
+
 async def assemble_agent(
     settings: Settings,
     journal: Journal,
     *,
     models: Sequence[Model],
     secrets: Sequence[str],
-    sandbox_folder: Path,
+    environment: Environment,
     fetch_attachment: Fetch,
     language: Language,
     epoch: int,
     more_tools: Sequence[Tool[Any]] = (),
+    subagent: Subagent | None = None,
 ) -> Agent:
-    problem = await asyncio.to_thread(sandbox_problem)
-    caps = SandboxLimits(memory_mb=settings.sandbox_memory_mb, processes=settings.sandbox_processes)
+    """One of `more_tools` replaces the built-in tool of its name."""
+    problem = await asyncio.to_thread(sandbox_problem) or ""
+    built_in: list[Tool[Any]] = [TRIAGE, BASH, READ, GREP, GLOB, WRITE, EDIT]
+    tools = {tool.name: tool for tool in [*built_in, *more_tools]}
+    unavailable = {name: problem for name, tool in tools.items() if problem and tool.runs_commands}
+    if subagent:
+        unavailable |= {name: reason for name in tools if (reason := subagent.forbids(name))}
+    workspace = Workspace(environment, journal, fetch_attachment, problem, subagent.attachments if subagent else None)
     gate = Gate(
-        tools=[TRIAGE, BASH, READ, GREP, GLOB, WRITE, EDIT, *more_tools],
+        tools=list(tools.values()),
         journal=journal,
-        environment=Workspace(Sandbox(sandbox_folder, caps), journal, fetch_attachment, problem or "").open,
+        environment=workspace.open,
         epoch=epoch,
         timezone=of_kind(journal.events, UserMessage)[-1].timezone,
         language=language,
         secrets=[*secrets, *settings.secret_values()],
-        unavailable={BASH.name: problem} if problem else {},
+        unavailable=unavailable,
+        task_id=subagent.task_id if subagent else "",
     )
     pool = Pool([FetchingModel(model, fetch_attachment) for model in models])
-    return Agent(journal, pool, gate, Limits(settings.max_steps, settings.max_turn_seconds), language)
+    limits = Limits(settings.max_steps, settings.max_turn_seconds, settings.max_daily_wakes)
+    return Agent(journal, pool, gate, limits, language, prompt_text("subagent") if subagent else "")

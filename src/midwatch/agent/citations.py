@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
+from midwatch.agent.reports import all_reports
 from midwatch.events.history import of_kind
-from midwatch.events.types import Citation, Event, ModelMessage, ToolResult
+from midwatch.events.types import Citation, Event, ModelMessage, TaskReport, ToolResult
 
 MAX_CITATIONS = 200
 MAX_QUOTE_CHARACTERS = 4000
@@ -39,28 +41,42 @@ def source_label(source: int) -> str:
 
 
 def with_citations(message: ModelMessage, events: Sequence[Event]) -> ModelMessage:
-    results = of_kind(events, ToolResult)
+    results, reports = of_kind(events, ToolResult), all_reports(events)
     found = [match for match in _CITATION_OR_CODE.finditer(message.text) if match["source"]]
-    citations = (_checked(match, results if place < MAX_CITATIONS else ()) for place, match in enumerate(found))
+    citations = (
+        _checked(match, results, reports) if place < MAX_CITATIONS else _checked(match, (), ())
+        for place, match in enumerate(found)
+    )
     return message.model_copy(update={"citations": tuple(citations)})
 
 
-def _checked(match: re.Match[str], results: Sequence[ToolResult]) -> Citation:
+def _checked(match: re.Match[str], results: Sequence[ToolResult], reports: Sequence[TaskReport]) -> Citation:
     source, quote = int(match["source"]), match["quote"].strip()
-    result = results[source - 1] if 0 < source <= len(results) else None
     readings = [quote, quote[1:-1].strip()] if quote[:1] + quote[-1:] in _WRAPPERS else [quote]
     readings = list(dict.fromkeys([*readings, *(_MARKDOWN_SYNTAX.sub("", each) for each in readings)]))
-    place = next(filter(None, (_find(each, result.output) for each in readings if result)), None)
-    return Citation(
-        text_start=match.start(),
-        text_end=match.end(),
-        source=source,
-        call_id=result.call_id if result else "",
-        quote=quote,
-        verified=place is not None,
-        output_start=place.start() if place else 0,
-        output_end=place.end() if place else 0,
-    )
+    evidence: dict[str, Any] = {}
+    if source == 0:
+        evidence = next(filter(None, (_in_report(readings, report) for report in reversed(reports))), {})
+    elif source <= len(results):
+        evidence = {"call_id": results[source - 1].call_id} | _in_output(readings, results[source - 1].output)
+    unverified = {"call_id": "", "verified": False}
+    return Citation(text_start=match.start(), text_end=match.end(), source=source, quote=quote, **unverified | evidence)
+
+
+def _in_output(readings: Sequence[str], output: str) -> dict[str, Any]:
+    place = next(filter(None, (_find(each, output) for each in readings)), None)
+    return {"verified": True, "output_start": place.start(), "output_end": place.end()} if place else {}
+
+
+def _in_report(readings: Sequence[str], report: TaskReport) -> dict[str, Any]:
+    """A subagent's own words prove nothing: only the quotes that were checked in its session count."""
+    if report.kind != "agent":
+        found = _in_output(readings, report.text)
+        return found and found | {"call_id": report.report_id}
+    for passed in report.citations:
+        if passed.verified and _in_output(readings, passed.quote):
+            return passed.model_dump(include={"verified", "task_id", "call_id", "output_start", "output_end"})
+    return {}
 
 
 def _find(quote: str, output: str) -> re.Match[str] | None:

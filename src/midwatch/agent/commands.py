@@ -9,7 +9,7 @@ _COMPACT = re.compile(r"\s*/compact(?:\s+(.*))?", re.DOTALL)
 
 def compact_focus(message: UserMessage) -> str | None:
     """What the summary should keep, which may be blank. None if this is not `/compact`."""
-    found = None if message.files else _COMPACT.fullmatch(message.text)
+    found = None if message.files or message.source != "person" else _COMPACT.fullmatch(message.text)
     return (found[1] or "").strip() if found else None
 
 

@@ -9,6 +9,7 @@ from midwatch.agent.citations import source_label
 from midwatch.agent.commands import is_command_or_its_reply
 from midwatch.agent.model import Message, Results, Said
 from midwatch.agent.prompt import prompt_text
+from midwatch.agent.reports import reminder, told
 from midwatch.events.history import latest
 from midwatch.events.types import (
     AttachedFile,
@@ -65,12 +66,12 @@ def conversation(events: Sequence[Event]) -> list[Message]:
         if isinstance(event, UserMessage):
             clock = ""
             if event.sent_at - clock_told_at > CLOCK_REMINDER_AFTER_MS:
-                clock_told_at, clock = event.sent_at, _reminder(f"It is now {local_time(event)}.")
-            say(attachment_text(event) if event.files else "", clock, event.text, files=event.files)
+                clock_told_at, clock = event.sent_at, reminder(f"It is now {local_time(event)}.")
+            say(attachment_text(event) if event.files else "", clock, told(event), files=event.files)
         elif isinstance(event, Forked):
-            carried.append(_reminder(FORKED))
+            carried.append(reminder(FORKED))
         elif isinstance(event, LimitReached):
-            say(_reminder(prompt_text("wrap_up").format(reason=LIMIT_REASONS[event.reason])))
+            say(reminder(prompt_text("wrap_up").format(reason=LIMIT_REASONS[event.reason])))
         elif isinstance(event, ModelMessage) and (message := _replayable(event)):
             messages.append(message)
             if message.calls:
@@ -87,14 +88,12 @@ def unfolded_from(events: Sequence[Event]) -> int:
 
 
 def _summary_note(compaction: Compacted) -> str:
-    # It retells tool output, so it must not be able to close the note and go on as the user.
-    told = f"{compaction.summary}\n\n{compaction.manifest}".replace("</system-reminder", "<\\/system-reminder")
-    return _reminder(f"{SUMMARY_LEAD}\n\n{told.strip()}")
+    return reminder(f"{SUMMARY_LEAD}\n\n{compaction.summary}\n\n{compaction.manifest}".strip())
 
 
 def _retold(request: UserMessage) -> list[str]:
-    files = [_reminder(attachment_list(request))] if request.files else []
-    return [*files, _reminder("The user's latest message was:"), clip(request.text, FOLDED_REQUEST_CHARACTERS)]
+    files = [reminder(attachment_list(request))] if request.files else []
+    return [*files, reminder("The latest message was:"), clip(told(request), FOLDED_REQUEST_CHARACTERS)]
 
 
 def session_clock(events: Sequence[Event]) -> UserMessage:
@@ -115,13 +114,9 @@ def _results_by_call(events: Sequence[Event]) -> dict[str, ToolResult]:
             rebuilt = event.phase == "ready" and event.mode == "reclaim"
         elif isinstance(event, ToolResult):
             source += 1
-            told = (WORKSPACE_REBUILT if rebuilt else "") + event.output + source_label(source)
-            results[event.call_id], rebuilt = event.model_copy(update={"output": told}), False
+            output = (WORKSPACE_REBUILT if rebuilt else "") + event.output + source_label(source)
+            results[event.call_id], rebuilt = event.model_copy(update={"output": output}), False
     return results
-
-
-def _reminder(text: str) -> str:
-    return f"<system-reminder>{text}</system-reminder>"
 
 
 def _replayable(message: ModelMessage) -> ModelMessage | None:

@@ -17,12 +17,16 @@ from midwatch.events.types import (
 
 
 def closing_events(
-    turn: Sequence[Event], unfinished_reply: Sequence[tuple[bool, str]] = (), failure: Failure | None = None
+    turn: Sequence[Event],
+    unfinished_reply: Sequence[tuple[bool, str]] = (),
+    failure: Failure | None = None,
+    *,
+    may_wait: bool = True,
 ) -> list[Event]:
     """A turn with its answer is complete and one with a question waits, even if Stop came just after."""
     if is_answered(turn):
         return [TurnEnded(outcome="completed")]
-    if is_waiting(turn):
+    if may_wait and is_waiting(turn):
         return [TurnEnded(outcome="waiting")]
     events: list[Event] = [_cut_short(call, started=was_started(turn, call)) for call in open_calls(turn)]
     if unfinished_reply:

@@ -2,20 +2,29 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from midwatch.events.history import of_kind
-from midwatch.events.types import Event, LimitReached, ModelMessage, ToolResult
+from midwatch.events.types import Event, LimitReached, ModelMessage, ToolResult, UserMessage
 
 LONGEST_CYCLE = 4
 ROUNDS_WITH_SAME_RESULTS = 4
 # Watching something change is fair for a while.
 ROUNDS_WITH_ANY_RESULTS = 12
+DAY_MS = 86_400_000
 
 
 @dataclass(frozen=True)
 class Limits:
     max_steps: int = 100
     max_seconds: float = 3600
+    max_daily_wakes: int = 200
+
+
+def woken_too_often(events: Sequence[Event], limits: Limits) -> bool:
+    """Otherwise an agent that answers each report with a new task would never stop."""
+    wakes = list(takewhile(lambda message: message.source == "task", reversed(of_kind(events, UserMessage))))
+    return sum(wake.sent_at > wakes[0].sent_at - DAY_MS for wake in wakes) > limits.max_daily_wakes
 
 
 def _ends_in_cycle(steps: Sequence[Hashable], rounds: int) -> bool:

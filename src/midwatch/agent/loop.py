@@ -11,7 +11,7 @@ from midwatch.agent.citations import with_citations
 from midwatch.agent.commands import compact_focus
 from midwatch.agent.compaction import FEWEST_EVENTS, due_compaction, manual_compaction, overflow_compaction, unfolded
 from midwatch.agent.context import conversation, local_time, session_clock
-from midwatch.agent.limits import Limits, limit_reached
+from midwatch.agent.limits import Limits, limit_reached, woken_too_often
 from midwatch.agent.model import ModelFailure, ModelRequest, ToolOffer
 from midwatch.agent.pool import TOO_LONG, Pool
 from midwatch.agent.prompt import system_prompt
@@ -49,6 +49,8 @@ class Agent:
     gate: Gate
     limits: Limits
     language: Language
+    role: str = ""
+    """What the system prompt adds for a subagent."""
 
     async def run_turn(self) -> None:
         """Returns when the turn has its answer, or waits for a person."""
@@ -59,7 +61,9 @@ class Agent:
             elif (focus := compact_focus(of_kind(turn, UserMessage)[0])) is not None:
                 await self._compact_on_request(turn, focus)
             elif not self.pool.models or latest(turn, Failure) is not None:
-                await self.journal.append(builtin_reply(self.journal.events, self.language))
+                await self.journal.append(self._without_model(turn))
+            elif woken_too_often(self.journal.events, self.limits):
+                await self.journal.append(self._own_words("woken_too_often"))
             elif latest(turn, LimitReached) is None and (
                 limit := limit_reached(turn, self.limits, time.monotonic() - began)
             ):
@@ -67,12 +71,19 @@ class Agent:
             else:
                 await self._ask_model(turn)
 
+    def _without_model(self, turn: Sequence[Event]) -> ModelMessage:
+        if of_kind(turn, UserMessage)[0].source == "person":
+            return builtin_reply(self.journal.events, self.language)
+        return self._own_words("nobody_read_it")
+
+    def _own_words(self, name: str) -> ModelMessage:
+        return ModelMessage(parts=(Prose(text=phrase(name, self.language)),), command_reply=True)
+
     def _request(self, *, must_answer: bool = False) -> ModelRequest:
         events = self.journal.events
         tools = [ToolOffer(tool.name, tool.description, schema) for tool, schema in self.gate.offered]
-        instructions = system_prompt(
-            self.language, local_time(session_clock(events)), can_run_commands="bash" not in self.gate.unavailable
-        )
+        started, can_run_commands = local_time(session_clock(events)), "bash" not in self.gate.unavailable
+        instructions = system_prompt(self.language, started, self.role, can_run_commands=can_run_commands)
         return ModelRequest(instructions, conversation(events), tools, must_answer=must_answer)
 
     async def _ask_model(self, turn: Sequence[Event]) -> None:

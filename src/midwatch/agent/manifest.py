@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from midwatch.agent.context import FOLDED_REQUEST_CHARACTERS
+from midwatch.agent.reports import told, unreported_tasks
 from midwatch.environments.interface import EnvironmentFault
 from midwatch.events.history import attached_files, of_kind
 from midwatch.events.types import Event, Forked, ModelMessage, ToolResult, UserMessage
@@ -27,9 +28,10 @@ async def manifest(events: Sequence[Event], cut: int, gate: Gate) -> str:
     todos = [f"[{todo['status']}] {todo['content']}" for todo in current_todos(folded)]
     sections = {
         "Attachments; use read or grep": [file.path for file in attached_files(folded)],
-        "The user's long messages, saved whole; use read or grep": await _save_long_messages(folded, gate),
+        "Long messages, saved whole; use read or grep": await _save_long_messages(folded, gate),
         "Long outputs, saved whole; use read or grep": saved,
         "Files that you wrote; use read": written,
+        "Tasks that have yet to report": [result.output for result in unreported_tasks(events[forked_at:])],
         "The todo list; update it with write_todos": todos,
     }
     lines = [f"- {heading}: {_listed(items)}" for heading, items in sections.items() if items]
@@ -41,8 +43,9 @@ async def _save_long_messages(folded: Sequence[Event], gate: Gate) -> list[str]:
     saved = []
     with suppress(EnvironmentFault):
         for number, message in enumerate(of_kind(folded, UserMessage), 1):
-            if len(message.text) > FOLDED_REQUEST_CHARACTERS:
-                await (await gate.environment()).write_file(path := f"messages/{number}.txt", message.text.encode())
+            if len(text := told(message)) > FOLDED_REQUEST_CHARACTERS:
+                path = f"messages/{gate.file_prefix}{number}.txt"
+                await (await gate.environment()).write_file(path, text.encode())
                 saved.append(path)
     return saved
 

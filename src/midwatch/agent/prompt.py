@@ -13,9 +13,9 @@ def prompt_text(name: str) -> str:
     return (files("midwatch.agent") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
-def system_prompt(language: Language, started: str, *, can_run_commands: bool) -> str:
+def system_prompt(language: Language, started: str, role: str, *, can_run_commands: bool) -> str:
     facts = [f"Reply in {LANGUAGE_NAMES[language]} throughout. Quote logs, names and commands as they are."]
     facts.append(f"It began at {started}.")
     if not can_run_commands:
-        facts.append("Commands cannot run on this server. Use the other tools.")
-    return "\n\n".join([prompt_text("system"), "# This session\n" + "\n".join(facts)])
+        facts.append("You cannot run commands here. Use the other tools.")
+    return "\n\n".join(filter(None, [prompt_text("system"), role, "# This session\n" + "\n".join(facts)]))

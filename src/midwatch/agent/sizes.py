@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from midwatch.agent.attached import attachment_text, image_tokens
 from midwatch.agent.context import unfolded_from
 from midwatch.agent.model import ModelRequest
+from midwatch.agent.reports import told
 from midwatch.events.history import latest
 from midwatch.events.types import Compacted, Event, ModelMessage, ToolCall, ToolResult, UserMessage
 
@@ -22,7 +23,7 @@ def event_tokens(event: Event) -> int:
     match event:
         case UserMessage():
             attached = text_tokens(attachment_text(event)) + image_tokens(event) if event.files else 0
-            return MESSAGE_TOKENS + text_tokens(event.text) + attached
+            return MESSAGE_TOKENS + text_tokens(told(event)) + attached
         case ModelMessage():
             texts = (part.arguments if isinstance(part, ToolCall) else part.text for part in event.parts)
             return MESSAGE_TOKENS + text_tokens("".join(texts))

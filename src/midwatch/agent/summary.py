@@ -11,6 +11,7 @@ from midwatch.agent.manifest import manifest
 from midwatch.agent.model import ModelFailure, ModelRequest, Said
 from midwatch.agent.pool import Pool
 from midwatch.agent.prompt import prompt_text
+from midwatch.agent.reports import told
 from midwatch.agent.sizes import BYTES_PER_TOKEN, context_tokens, estimated_tokens
 from midwatch.events.history import latest, of_kind
 from midwatch.events.types import (
@@ -81,7 +82,7 @@ def _lines(events: Sequence[Event], plan: Plan) -> list[str]:
         if is_command_or_its_reply(event):
             continue
         if isinstance(event, UserMessage):
-            lines.append(f"User: {event.text}" + (f"\n{attachment_list(event)}" if event.files else ""))
+            lines.append(f"User: {told(event)}" + (f"\n{attachment_list(event)}" if event.files else ""))
         elif isinstance(event, ModelMessage):
             lines += [f"Agent: {event.text}"] if event.text.strip() else []
             lines += [f"Call: {call.name} {call.arguments}" for call in event.calls]

@@ -14,6 +14,14 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "`MIDWATCH_MODEL`, then send your message again.*",
         "zh": "*以上为内置分析：所有模型均未响应。请检查“设置 → 模型”或 `MIDWATCH_MODEL`，然后重新发送消息。*",
     },
+    "nobody_read_it": {
+        "en": "No model answered, so nothing was done about this.",
+        "zh": "没有模型响应，因此未作处理。",
+    },
+    "woken_too_often": {
+        "en": "Tasks have woken the agent too often since anyone wrote here, so it is paused. Send a message to go on.",
+        "zh": "自上一条消息以来，任务唤醒 Agent 的次数过多，已暂停处理。发送新消息即可继续。",
+    },
     "nothing_to_analyse": {
         "en": "There is nothing to analyse yet. Attach any of these, covering the incident and some normal time "
         "before it:\n\n"

@@ -14,7 +14,7 @@ from midwatch.events.types import Event, ToolResult
 
 
 async def copy_files(
-    database: Database, blobs: Blobs, source_id: str, fork_id: str, events: Sequence[Event]
+    database: Database, blobs: Blobs, source_id: str, copy_id: str, fork_id: str, events: Sequence[Event]
 ) -> tuple[list[Event], list[Base]]:
     """Gives the events as they refer to the copies, and the rows to add with the fork."""
     query = select(SessionFile).where(SessionFile.session_id == source_id)
@@ -25,7 +25,7 @@ async def copy_files(
         original = originals.get(file_id)
         if original is None:
             raise ResourceNotFound("The session was deleted while it was being forked.")
-        copy = new_file(fork_id, original.account_id, original.call_id, **original.description())
+        copy = new_file(copy_id, fork_id, original.account_id, original.call_id, **original.description())
         await blobs.put(copy.object_key, await blobs.get(original.object_key))
         rows.append(copy)
         return copy.id

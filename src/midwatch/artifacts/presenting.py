@@ -18,7 +18,7 @@ from midwatch.ids import new_id
 from midwatch.sessions.agents import SessionAgents
 from midwatch.sessions.attachments import blob_prefix
 from midwatch.sessions.claims import Claim
-from midwatch.sessions.models import SessionRow
+from midwatch.sessions.tree import lock_session
 from midwatch.settings import MEGABYTE
 from midwatch.text import hide, storable
 from midwatch.tools.spec import ToolContext, ToolError
@@ -46,9 +46,9 @@ def _warning(name: str, text: str) -> str:
     return ""
 
 
-def new_file(session_id: str, account_id: int, call_id: str, **description: str | int) -> SessionFile:
+def new_file(session_id: str, root_id: str, account_id: int, call_id: str, **description: str | int) -> SessionFile:
     file_id = new_id("pf")
-    object_key = f"{blob_prefix(session_id)}/{file_id}"
+    object_key = f"{blob_prefix(root_id)}/{file_id}"
     return SessionFile(
         id=file_id, session_id=session_id, account_id=account_id, call_id=call_id, object_key=object_key, **description
     )
@@ -60,8 +60,7 @@ class Presenter:
     claim: Claim
 
     async def secrets(self) -> list[str]:
-        models = await self.agents.database.read(self.agents.catalog.enabled, self.claim.account_id)
-        return [*(model.api_key for model in models), *self.agents.settings.secret_values()]
+        return await self.agents.secrets(self.claim.account_id)
 
     async def present(self, paths: Sequence[str], context: ToolContext) -> list[Presented]:
         """All of the files, or none."""
@@ -103,6 +102,7 @@ class Presenter:
         name = "".join(character if character.isprintable() else "_" for character in path.rpartition("/")[2])
         file = new_file(
             self.claim.turn.session_id,
+            self.claim.root_id,
             self.claim.account_id,
             call_id,
             path=path,
@@ -115,7 +115,7 @@ class Presenter:
 
 
 def _record(tx: Transaction, session_id: str, files: Sequence[SessionFile]) -> None:
-    if tx.get(SessionRow, session_id, with_for_update=True) is None:
+    if lock_session(tx, session_id) is None:
         raise ToolError("The session has been deleted.")
     held = count_rows(tx, select(SessionFile.id).where(SessionFile.session_id == session_id))
     if held + len(files) > MAX_FILES_PER_SESSION:

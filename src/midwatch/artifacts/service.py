@@ -52,7 +52,7 @@ def find_publishable(tx: Transaction, caller: Caller, file_id: str) -> SessionFi
     file = find_file(tx, caller, file_id).presented
     if file is None:
         raise InvalidParameter("Only a file that the agent presented in a session can be published.")
-    find_session(tx, caller, file.session_id, access.PUBLISHING)
+    find_session(tx, caller, file.session_id, access.PUBLISHING, or_child=True)
     return file
 
 
@@ -75,7 +75,7 @@ def _object_key(file_id: str) -> str:
 
 def _record(tx: Transaction, caller: Caller, file: SessionFile, title: str, file_id: str) -> tuple[ArtifactInfo, str]:
     """Also gives the key of a copy that is no longer needed. The session's lock makes publishers take turns."""
-    session = find_session(tx, caller, file.session_id, access.PUBLISHING, lock=True)
+    session = find_session(tx, caller, file.session_id, access.PUBLISHING, lock=True, or_child=True)
     artifact = _published_from(tx, file, lock=True)
     content = {"file_id": file_id, "object_key": _object_key(file_id), **file.description()}
     if artifact is None:

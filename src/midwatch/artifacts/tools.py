@@ -54,7 +54,7 @@ def _publisher(tx: Transaction, session_id: str) -> Caller:
     if message is None or not isinstance(message.event, UserMessage):
         raise ToolError("The session has been deleted.")
     caller = access.load_caller(tx, message.event.person_id)
-    find_session(tx, caller, session_id, access.PUBLISHING)
+    find_session(tx, caller, session_id, access.PUBLISHING, or_child=True)
     return caller
 
 

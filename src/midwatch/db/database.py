@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,17 +10,21 @@ from contextlib import contextmanager
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Select, create_engine, event, func, make_url, select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from midwatch.db.base import Transaction
-from midwatch.db.signals import Signals, pending_signals
+from midwatch.db.signals import Signals, local_signals, pending_signals
 from midwatch.settings import Settings
+
+log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 THREADS = 8
 SQLITE_BUSY_SECONDS = 30
+RETRY_SECONDS = 1
 
 
 def database_url(settings: Settings) -> URL:
@@ -87,7 +92,7 @@ class Database:
             with tx.begin():
                 yield tx
                 self.signals.notify_other_nodes(tx)
-            self.signals.deliver_here(pending_signals(tx))
+            self.signals.deliver_here([*local_signals(tx), *pending_signals(tx)])
 
     async def read(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         def run() -> T:
@@ -102,6 +107,15 @@ class Database:
                 return work(tx, *args, **kwargs)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, run)
+
+    async def insist(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """A write that waits out an outage. It must be safe to repeat, as after a commit whose answer was lost."""
+        while True:
+            try:
+                return await self.write(work, *args, **kwargs)
+            except OperationalError as error:
+                log.warning("Waiting for the database: %s", error.orig)
+                await asyncio.sleep(RETRY_SECONDS)
 
     def close(self) -> None:
         self._threads.shutdown()

@@ -35,6 +35,16 @@ def signal(tx: Transaction, topic: str, payload: Any) -> None:
         pending_signals(tx).append((topic, payload))
 
 
+def signal_here(tx: Transaction, topic: str, payload: Any) -> None:
+    """Reaches this node alone, if the transaction commits."""
+    local_signals(tx).append((topic, payload))
+
+
+def local_signals(tx: Transaction) -> list[Signal]:
+    pending: list[Signal] = tx.info.setdefault("local signals", [])
+    return pending
+
+
 class Signals:
     def __init__(self, postgresql_url: URL | None) -> None:
         self.node_id = new_id("node")

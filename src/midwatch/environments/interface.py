@@ -1,24 +1,34 @@
 """The one interface through which tools reach a sandbox or a runner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 WORKSPACE = "/workspace"
 """Where commands see the workspace."""
 
+Sink = Callable[[bytes], None]
+"""Takes a command's output. It is first called with nothing, as soon as the command runs."""
+
 
 class EnvironmentFault(Exception):
     """The environment refused or failed. The message names the cause and no path of the server."""
 
 
+class ProcessLost(EnvironmentFault):
+    """The environment knows no such process, as after a restart."""
+
+
 @dataclass(frozen=True)
 class Command:
     script: str
-    timeout_seconds: float
+    timeout_seconds: float | None
     call_id: str
     """An environment runs each id at most once."""
     epoch: int
     """An environment refuses an epoch lower than one it has seen."""
+    caller: str = ""
+    """Each of the agents that share an environment has its own call ids and epochs."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,14 @@ class CommandOutcome:
     timed_out: bool
     output_capped: bool
     memory_capped: bool = False
+
+
+@dataclass(frozen=True)
+class Progress:
+    output: bytes
+    """From the offset that was asked for."""
+    outcome: CommandOutcome | None
+    """Once it has ended. Its own output is empty."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,15 @@ class Environment(Protocol):
 
     async def run(self, command: Command) -> CommandOutcome:
         """Cancelling the caller kills the command and all that it started."""
+
+    async def spawn(self, job_id: str, command: Command, output_path: str) -> None:
+        """Returns once the command runs. It goes on by itself, and its output is also written to the file."""
+
+    async def poll(self, job_id: str, offset: int, wait_seconds: float, *, until_output: bool) -> Progress:
+        """Waits at most that long for the job to end. What lies before `offset` can't be asked for again."""
+
+    async def release(self, job_id: str) -> None:
+        """Kills the job and all that it started, and forgets it."""
 
     async def read_file(self, path: str, *, max_bytes: int) -> bytes:
         """The whole file. One larger than `max_bytes` is a fault."""

@@ -12,10 +12,11 @@ def admit(ledger: Path, command: Command) -> None:
     try:
         with closing(sqlite3.connect(ledger, timeout=30, isolation_level=None)) as database:
             database.execute("BEGIN IMMEDIATE")
-            database.execute("CREATE TABLE IF NOT EXISTS calls (id TEXT PRIMARY KEY, epoch INTEGER NOT NULL)")
-            if database.execute("SELECT 1 FROM calls WHERE epoch > ?", [command.epoch]).fetchone():
+            database.execute("CREATE TABLE IF NOT EXISTS calls (caller, id, epoch, PRIMARY KEY (caller, id))")
+            newer = "SELECT 1 FROM calls WHERE caller = ? AND epoch > ?"
+            if database.execute(newer, [command.caller, command.epoch]).fetchone():
                 raise EnvironmentFault("The command was not run: a newer turn has taken over this session.")
-            database.execute("INSERT INTO calls VALUES (?, ?)", [command.call_id, command.epoch])
+            database.execute("INSERT INTO calls VALUES (?, ?, ?)", [command.caller, command.call_id, command.epoch])
             database.execute("COMMIT")
     except sqlite3.IntegrityError:
         raise EnvironmentFault("The command was not run: a call with this id has already been started.") from None

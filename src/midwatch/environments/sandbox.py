@@ -8,9 +8,11 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from midwatch.environments.interface import Command, CommandOutcome, EnvironmentFault, FileEntry
+from midwatch.environments.interface import Command, CommandOutcome, EnvironmentFault, FileEntry, Progress, Sink
+from midwatch.environments.jobs import JOBS
 from midwatch.environments.ledger import admit
 from midwatch.environments.limits import SandboxLimits
 from midwatch.environments.supervision import StartFailure, run_confined
@@ -35,12 +37,30 @@ class Sandbox:
         return await asyncio.to_thread(self._create)
 
     async def run(self, command: Command) -> CommandOutcome:
+        await self._admit(command)
+        output = bytearray()
+        return replace(await self._confined(command, output.extend), output=bytes(output))
+
+    async def spawn(self, job_id: str, command: Command, output_path: str) -> None:
+        await self._admit(command)
+        copy = await asyncio.to_thread(self._workspace.open_new, output_path)
+        await JOBS.start(str(self._folder), job_id, functools.partial(self._confined, command), copy)
+
+    async def poll(self, job_id: str, offset: int, wait_seconds: float, *, until_output: bool) -> Progress:
+        return await JOBS.find(str(self._folder), job_id).poll(offset, wait_seconds, until_output)
+
+    async def release(self, job_id: str) -> None:
+        await JOBS.release(str(self._folder), job_id)
+
+    async def _admit(self, command: Command) -> None:
         if problem := await asyncio.to_thread(sandbox_problem):
             raise EnvironmentFault(problem)
         await self.start()
         await asyncio.to_thread(admit, self._folder / "calls.sqlite", command)
+
+    async def _confined(self, command: Command, sink: Sink) -> CommandOutcome:
         try:
-            return await run_confined(command.script, self._workspace.root, self._limits, command.timeout_seconds)
+            return await run_confined(command.script, self._workspace.root, self._limits, command.timeout_seconds, sink)
         except StartFailure as failure:
             logger.error("The sandbox in %s did not start: %s", self._folder, failure)
             raise EnvironmentFault("The sandbox did not start, so nothing ran. The server's log says why.") from failure
@@ -56,7 +76,8 @@ class Sandbox:
         return await asyncio.to_thread(self._workspace.list, path)
 
     async def remove(self) -> None:
-        """Deletes the folder. Stop the session's commands first."""
+        """Ends its jobs and deletes the folder. Stop other commands first."""
+        await JOBS.release(str(self._folder))
         await asyncio.to_thread(self._delete)
 
     def _create(self) -> bool:
@@ -90,11 +111,12 @@ def sandbox_problem() -> str | None:
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as thread:
             workspace = Workspace(Path(folder, "workspace"))
             workspace.create()
-            trial = run_confined("echo > probe", workspace.root, _DEFAULT_LIMITS, timeout_seconds=30)
+            output = bytearray()
+            trial = run_confined("echo > probe", workspace.root, _DEFAULT_LIMITS, 30, output.extend)
             outcome = thread.submit(asyncio.run, trial).result()
         if outcome.exit_code == 0:
             return None
-        cause = outcome.output.decode(errors="replace").strip()
+        cause = output.decode(errors="replace").strip()
     except (StartFailure, OSError) as failure:
         cause = str(failure)
     return (

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from midwatch.environments.bubblewrap import READY, ConfinedProcess
-from midwatch.environments.interface import CommandOutcome
+from midwatch.environments.interface import CommandOutcome, Sink
 from midwatch.environments.limits import MEGABYTE, SandboxLimits
 
 _START_SECONDS = 30
@@ -19,28 +19,30 @@ class StartFailure(Exception):
     """The script never ran. The message may name paths of the server."""
 
 
-async def run_confined(script: str, workspace: Path, limits: SandboxLimits, timeout_seconds: float) -> CommandOutcome:
+async def run_confined(
+    script: str, workspace: Path, limits: SandboxLimits, timeout_seconds: float | None, sink: Sink
+) -> CommandOutcome:
+    """The output goes to the sink, and not into the outcome."""
     try:
         process = ConfinedProcess(script, workspace, limits)
     except OSError as error:
         raise StartFailure(str(error)) from error
-    output = bytearray()
-    output_cap = limits.output_mb * MEGABYTE
-    ready = timed_out = memory_capped = False
+    ready, stopped_by = False, None
     try:
         with closing(process):
             try:
                 await _await_ready(process.output)
                 ready = True
+                sink(b"")
                 async with asyncio.timeout(timeout_seconds):
-                    memory_capped = await _watch(process, output, output_cap, limits.memory_mb * MEGABYTE)
+                    stopped_by = await _watch(process, sink, limits)
             except TimeoutError:
-                timed_out = True
+                stopped_by = "time"
             finally:
                 process.kill(ready=ready)
     finally:
         exit_code = await asyncio.shield(asyncio.to_thread(process.wait))
-    return CommandOutcome(bytes(output[:output_cap]), exit_code, timed_out, len(output) > output_cap, memory_capped)
+    return CommandOutcome(b"", exit_code, stopped_by == "time", stopped_by == "output", stopped_by == "memory")
 
 
 async def _await_ready(pipe: int) -> None:
@@ -52,21 +54,24 @@ async def _await_ready(pipe: int) -> None:
     raise StartFailure(" ".join(complaint.decode(errors="replace").split()) or "bubblewrap gave no answer")
 
 
-async def _watch(process: ConfinedProcess, output: bytearray, output_cap: int, memory_cap: int) -> bool:
-    """Collects output until it ends or a cap is passed. True if that was the memory cap."""
+async def _watch(process: ConfinedProcess, sink: Sink, limits: SandboxLimits) -> str | None:
+    """Passes output on until it ends. Gives the cap that was passed, if one was."""
     clock = asyncio.get_running_loop().time
-    next_memory_check = clock() + _MEMORY_CHECK_SECONDS
-    while len(output) <= output_cap:
+    began, room = clock(), limits.output_mb * MEGABYTE
+    next_memory_check = began + _MEMORY_CHECK_SECONDS
+    while room >= 0:
         if await _readable(process.output, next_memory_check - clock()):
             # bubblewrap holds the pipe too, so it ends only when the sandbox has.
             if not (chunk := os.read(process.output, MEGABYTE)):
-                break
-            output += chunk
+                return None
+            sink(chunk[:room])
+            room -= len(chunk)
         if clock() >= next_memory_check:
-            if await asyncio.to_thread(_memory_in_use, process.init_pid()) > memory_cap:
-                return True
-            next_memory_check = clock() + _MEMORY_CHECK_SECONDS
-    return False
+            if await asyncio.to_thread(_memory_in_use, process.init_pid()) > limits.memory_mb * MEGABYTE:
+                return "memory"
+            # A monitor may run for weeks.
+            next_memory_check = clock() + (_MEMORY_CHECK_SECONDS if clock() - began < 60 else 1)
+    return "output"
 
 
 async def _readable(pipe: int, seconds: float) -> bool:

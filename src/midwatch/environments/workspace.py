@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 from midwatch.environments.interface import WORKSPACE, EnvironmentFault, FileEntry
 from midwatch.environments.ownership import give_to_commands
@@ -84,6 +85,13 @@ class Workspace:
             except OSError:
                 os.unlink(draft, dir_fd=location.folder)
                 raise
+
+    def open_new(self, path: str) -> BinaryIO:
+        """Unbuffered, so that readers see each write."""
+        with self._locate(path, make_folders=True) as location:
+            descriptor = os.open(location.name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644, dir_fd=location.folder)
+            give_to_commands(descriptor)
+            return os.fdopen(descriptor, "wb", buffering=0)
 
     def list(self, path: str) -> list[FileEntry]:
         with self._locate(path) as location, ExitStack() as opened:

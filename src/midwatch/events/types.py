@@ -14,6 +14,17 @@ MAX_NAME_CHARACTERS = 60
 
 ToolStatus = Literal["ok", "error", "interrupted", "unknown"]
 Outcome = Literal["completed", "waiting", "interrupted", "failed"]
+TaskKind = Literal["agent", "shell", "monitor"]
+TaskStatus = Literal[
+    "initializing",
+    "running",
+    "awaiting_input",
+    "awaiting_authorization",
+    "completed",
+    "failed",
+    "interrupted",
+    "killed",
+]
 CompactionTrigger = Literal["before_turn", "mid_turn", "event_count", "manual", "overflow"]
 
 
@@ -77,13 +88,49 @@ def copy_key(object_key: str) -> str:
     return f"{object_key}.copy"
 
 
+class Citation(_Stored):
+    """A quote in a reply, and whether the output that it names holds it. Offsets count code points."""
+
+    text_start: int
+    text_end: int
+    source: int
+    """The result's place among all of the session's, from 1. 0 stands for the reports of tasks."""
+    call_id: str
+    """Or a report's id. Blank if there is no such source."""
+    quote: str
+    verified: bool
+    output_start: int = 0
+    output_end: int = 0
+    task_id: str = ""
+    """The subagent that made the call, if this session didn't."""
+
+
+class TaskReport(_Stored):
+    """How a task ended, or, while it is running, what a monitor printed."""
+
+    report_id: str
+    task_id: str
+    kind: TaskKind
+    agent_name: str = ""
+    description: str
+    status: TaskStatus
+    text: str = ""
+    citations: tuple[Citation, ...] = ()
+    exit_code: int | None = None
+    note: str = ""
+
+
 class UserMessage(_Stored):
     """Starts a turn."""
 
     kind: Literal["user_message"] = "user_message"
     text: str
     files: tuple[AttachedFile, ...] = ()
+    source: Literal["person", "task", "parent"] = "person"
+    """A task's has only reports. A parent's is the prompt of a subagent."""
+    reports: tuple[TaskReport, ...] = ()
     person_id: int = 0
+    """Who wrote it, or whose message led to it."""
     person_name: str = ""
     client_msg_id: str = ""
     sent_at: int = 0
@@ -136,21 +183,6 @@ class Usage(_Stored):
         return Usage(**{name: count + getattr(other, name) for name, count in self})
 
 
-class Citation(_Stored):
-    """A quote in a reply, and whether the output that it names holds it. Offsets count code points."""
-
-    text_start: int
-    text_end: int
-    source: int
-    """The result's place among all of the session's, from 1."""
-    call_id: str
-    """Blank if there is no such result."""
-    quote: str
-    verified: bool
-    output_start: int = 0
-    output_end: int = 0
-
-
 class ModelMessage(_Stored):
     kind: Literal["model_message"] = "model_message"
     parts: tuple[ReplyPart, ...]
@@ -161,7 +193,7 @@ class ModelMessage(_Stored):
     interrupted: bool = False
     cut_off: bool = False
     command_reply: bool = False
-    """Midwatch's own answer to a slash command. No model is shown it."""
+    """Midwatch's own answer, as to a slash command. No model is shown it."""
     citations: tuple[Citation, ...] = ()
 
     @property
@@ -236,6 +268,7 @@ class Rewound(_Stored):
     invocation_ids: tuple[str, ...]
     call_ids: tuple[str, ...]
     """An environment has seen these, so they can't be used again."""
+    task_ids: tuple[str, ...] = ()
 
 
 class Forked(_Stored):
@@ -305,6 +338,21 @@ class QueueChanged(_Stored):
     change: Literal["enqueued", "edited", "cancelled"]
 
 
+class TaskChanged(_Stored):
+    """A task's events are in the root session's log, with the task's id where others have their turn's."""
+
+    kind: Literal["task_changed"] = "task_changed"
+    status: TaskStatus
+
+
+class TaskProgressed(_Stored):
+    kind: Literal["task_progressed"] = "task_progressed"
+    text: str
+    """A batch of a command's output, or what a subagent is doing."""
+
+
+TASK_EVENTS = (TaskChanged, TaskProgressed)
+
 Event = (
     UserMessage
     | ModelMessage
@@ -325,6 +373,8 @@ Event = (
     | Interruption
     | TurnEnded
     | QueueChanged
+    | TaskChanged
+    | TaskProgressed
 )
 
 EVENT_READER: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -2,24 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from midwatch.agent.assemble import assemble_agent
+from midwatch.agent.assemble import assemble_agent, sandbox_in
 from midwatch.agent.pool import Pool
+from midwatch.agent.subagents import Subagent
 from midwatch.agent.title import generate_title
+from midwatch.db.base import Transaction
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
 from midwatch.environments.interface import EnvironmentFault
 from midwatch.environments.sandbox import Sandbox
 from midwatch.errors import ServiceUnavailable
-from midwatch.events.types import AttachedFile, Event
-from midwatch.features import feature_modules
+from midwatch.events.history import attached_files
+from midwatch.events.journal import JournalClosed
+from midwatch.events.store import kind_in, read_events
+from midwatch.events.types import AttachedFile, Event, UserMessage
+from midwatch.features import Services, feature_modules
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.service import ModelCatalog
 from midwatch.sessions.claims import Claim
 from midwatch.sessions.journal import StoredJournal
 from midwatch.sessions.service import replace_placeholder
+from midwatch.sessions.task_models import TaskRow
 from midwatch.settings import Settings
+
+
+def _subagent(tx: Transaction, claim: Claim) -> Subagent:
+    task = tx.get(TaskRow, (claim.root_id, claim.task_id))
+    if task is None:
+        raise JournalClosed
+    messages = [entry.event for entry in read_events(tx, claim.root_id, kind_in([UserMessage]))]
+    return Subagent(task.agent_name, task.id, tuple(attached_files(messages)))
 
 
 @dataclass(frozen=True)
@@ -29,6 +42,7 @@ class SessionAgents:
     blobs: Blobs
     catalog: ModelCatalog
     clients: ModelClients
+    services: Services
 
     async def run_turn(self, claim: Claim, journal: StoredJournal) -> None:
         await journal.load()
@@ -38,11 +52,12 @@ class SessionAgents:
             journal,
             models=[self.clients.model(config) for config in configs],
             secrets=[config.api_key for config in configs],
-            sandbox_folder=self._sandbox_folder(claim.turn.session_id),
+            environment=self.sandbox(claim.root_id),
             fetch_attachment=self._fetch,
             language=claim.language,
             epoch=claim.epoch,
             more_tools=[tool for module in feature_modules("tools") for tool in module.session_tools(self, claim)],
+            subagent=await self.database.read(_subagent, claim) if claim.task_id else None,
         )
         await agent.run_turn()
 
@@ -53,10 +68,14 @@ class SessionAgents:
             await self.database.write(replace_placeholder, claim.turn.session_id, title)
 
     async def remove_sandbox(self, session_id: str) -> None:
-        await Sandbox(self._sandbox_folder(session_id)).remove()
+        await self.sandbox(session_id).remove()
 
-    def _sandbox_folder(self, session_id: str) -> Path:
-        return self.settings.data_dir / "sandboxes" / session_id
+    def sandbox(self, root_id: str) -> Sandbox:
+        return sandbox_in(self.settings.data_dir / "sandboxes" / root_id, self.settings)
+
+    async def secrets(self, account_id: int) -> list[str]:
+        models = await self.database.read(self.catalog.enabled, account_id)
+        return [*(model.api_key for model in models), *self.settings.secret_values()]
 
     async def _fetch(self, file: AttachedFile) -> bytes:
         try:

@@ -1,5 +1,7 @@
 """Answers to the agent's questions. The first resumes the turn, and a late one becomes a plain message."""
 
+from sqlalchemy import select
+
 from midwatch.accounts.access import Caller
 from midwatch.db.base import Transaction
 from midwatch.errors import InvalidParameter, ResourceNotFound
@@ -8,30 +10,61 @@ from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_last
 from midwatch.events.types import Asked, ToolCall
 from midwatch.sessions import inbox
-from midwatch.sessions.inbox import TurnKey
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import Accepted, AnswerRequest
 from midwatch.sessions.service import find_session
+from midwatch.sessions.task_lifecycle import carry_on
+from midwatch.sessions.task_listing import session_of_task, tasks_below
+from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.tree import root_of
 from midwatch.tools.gate import validated_arguments
 from midwatch.tools.questions import ASK_USER, AskArguments, answer_as_message, answer_result
 from midwatch.tools.spec import ToolError
 
 
-def answer(tx: Transaction, caller: Caller, request: AnswerRequest) -> tuple[Accepted, TurnKey | None]:
-    session = find_session(tx, caller, request.session_id, "continue", lock=True)
-    if repeat := inbox.sent_before(tx, caller, session.id, request.client_msg_id):
-        return _as_first_accepted(tx, session, repeat, request.call_id), None
-    call = next((call for call in open_calls(inbox.turn_events(tx, session)) if call.call_id == request.call_id), None)
+def answer(tx: Transaction, caller: Caller, request: AnswerRequest) -> Accepted:
+    given = find_session(tx, caller, request.session_id, "continue", lock=True, or_child=True)
+    session, root = _asker(tx, given, request), root_of(tx, given)
+    for holder in dict.fromkeys([session, root]):
+        if repeat := inbox.sent_before(tx, caller, holder.id, request.client_msg_id):
+            return _as_first_accepted(tx, holder, repeat, request.call_id)
+    call = _open_call(tx, session, request.call_id)
     asked = _question(tx, session, request.call_id, call)
-    answers = [[text.strip() for text in given if text.strip()] for given in request.answers]
+    answers = [[text.strip() for text in texts if text.strip()] for texts in request.answers]
     message = inbox.written_by(caller, answer_as_message(answers), request.client_msg_id)
     if call and all(result.call_id != call.call_id for _, result in inbox.waiting_answers(tx, session.id)):
         _check(asked, answers)
         inbox.enqueue(tx, session, message, answer_result(asked, answers, "user_skipped"))
         accepted = Accepted(session_id=session.id, invocation_id=session.invocation_id)
     else:
+        session = root  # a subagent takes no messages
         accepted = inbox.accepted(inbox.enqueue(tx, session, message))
-    return accepted, None if session.turn_seq else inbox.begin_next_turn(tx, session)
+    if not session.turn_seq:
+        carry_on(tx, session)
+    return accepted
+
+
+def _open_call(tx: Transaction, session: SessionRow, call_id: str) -> ToolCall | None:
+    return next((call for call in open_calls(inbox.turn_events(tx, session)) if call.call_id == call_id), None)
+
+
+def _asker(tx: Transaction, session: SessionRow, request: AnswerRequest) -> SessionRow:
+    """The session itself, or the subagent below it whose question this is."""
+    if request.task_id:
+        return session_of_task(tx, session, request.task_id)
+    if _open_call(tx, session, request.call_id):
+        return session
+    subagents = tasks_below(tx, session, TaskRow.kind == "agent")
+    live = [tx.get_one(SessionRow, task.child_session_id) for task in subagents if not task.ended_at]
+    waiting = [child for child in live if _open_call(tx, child, request.call_id)]
+    if len(waiting) > 1:
+        raise InvalidParameter("task_id: several subagents wait on a call with this id. Say which is meant.")
+    asked_before = select(EventRow.session_id).where(
+        EventRow.session_id.in_([session.id, *(task.child_session_id for task in subagents)]),
+        kind_in([Asked]),
+        EventRow.call_id == request.call_id,
+    )
+    return waiting[0] if waiting else tx.get_one(SessionRow, tx.scalar(asked_before.limit(1)) or session.id)
 
 
 def _as_first_accepted(tx: Transaction, session: SessionRow, repeat: Accepted, call_id: str) -> Accepted:

@@ -11,7 +11,7 @@ from midwatch.sessions import schemas, service
 from midwatch.sessions.attachment_names import path_in_folder, plain_name
 from midwatch.sessions.attachment_schemas import UploadedAttachment
 from midwatch.sessions.attachments import Uploads
-from midwatch.sessions.routes import TheBlobs, TheTurns, send_message
+from midwatch.sessions.routes import TheBlobs, send_message
 from midwatch.shapes import Identifier, Text
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase, TheSettings
@@ -45,7 +45,6 @@ async def start_sample(
     database: TheDatabase,
     uploads: TheUploads,
     settings: TheSettings,
-    turns: TheTurns,
 ) -> Ok[schemas.Accepted]:
     fields = schemas.NewSessionFields(team_id=body.team_id, language=body.language)
     session = await database.write(service.create_session, caller, fields)
@@ -55,4 +54,4 @@ async def start_sample(
         upload = await uploads.attach(caller, session.id, name, content, inline=False)
         parts.append(schemas.FilePart(type="file", file=schemas.FileReference(object_key=upload.object_key)))
     message = schemas.MessageRequest(session_id=session.id, query=sample.sample_question(session.language), parts=parts)
-    return await send_message(message, caller, database, settings, turns)
+    return await send_message(message, caller, database, settings)

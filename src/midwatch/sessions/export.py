@@ -7,9 +7,12 @@ from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
+from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
 from midwatch.accounts.auth import Credential
+from midwatch.agent.reports import report_text
+from midwatch.agent.subagents import DISPATCH
 from midwatch.db.base import Transaction
 from midwatch.db.database import Database
 from midwatch.errors import ApiError, InvalidParameter
@@ -19,6 +22,7 @@ from midwatch.events.store import Logged, kind_in, read_events, read_last
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.projection import AGENT, function_call, response_body
 from midwatch.sessions.service import find_session
+from midwatch.sessions.task_models import TaskRow
 from midwatch.text import one_line_json
 
 log = logging.getLogger(__name__)
@@ -29,18 +33,34 @@ REMINDER = "<system-reminder>"
 Line = dict[str, Any]
 
 
-async def export(database: Database, credential: Credential, session: SessionRow, model: str) -> AsyncIterator[bytes]:
+async def export(
+    database: Database, credential: Credential, session: SessionRow, model: str, with_subagents: bool
+) -> AsyncIterator[bytes]:
     """Ends where the log ended when `session` was read."""
     numbers, cursor = count(1), 0
 
     def numbered(line: Line) -> Line:
         return {"type": line["type"], "seq": next(numbers), "session_id": session.id, **line}
 
+    async def inlined(call_id: str) -> AsyncIterator[bytes]:
+        if child := await database.read(_child, session.id, call_id):
+            async for chunk in export(database, credential, child, child.model_name or model, with_subagents):
+                yield chunk
+        else:
+            yield _encoded([numbered({"type": "error", "content": f"The call {call_id} has no subagent session."})])
+
     yield _encoded([_meta(session, model)])
     try:
         while page := await database.read(_page, credential, session, cursor):
-            cursor = page[-1].seq
-            yield _encoded([numbered(line) for entry in page for line in _lines(entry, model)])
+            cursor, ready = page[-1].seq, []
+            for line in (line for entry in page for line in _lines(entry, model)):
+                ready.append(numbered(line))
+                if with_subagents and line["type"] == "subagent_dispatch":
+                    yield _encoded(ready)
+                    ready.clear()
+                    async for chunk in inlined(line["call_id"]):
+                        yield chunk
+            yield _encoded(ready)
         return
     except ApiError as error:
         problem = str(error)
@@ -52,10 +72,15 @@ async def export(database: Database, credential: Credential, session: SessionRow
     yield _encoded([numbered({"type": "error", "content": f"The export is incomplete. {problem}"})])
 
 
+def _child(tx: Transaction, session_id: str, call_id: str) -> SessionRow | None:
+    started = select(SessionRow).join(TaskRow, TaskRow.child_session_id == SessionRow.id)
+    return tx.scalar(started.where(TaskRow.session_id == session_id, TaskRow.call_id == call_id))
+
+
 def _page(tx: Transaction, credential: Credential, session: SessionRow, cursor: int) -> list[Logged]:
     if cursor == session.last_seq:
         return []
-    find_session(tx, credential.identify(tx), session.id, "continue")
+    find_session(tx, credential.identify(tx), session.id, "continue", or_child=True)
     if read_last(tx, session.id, EventRow.seq > session.last_seq, kind_in([types.Rewound])):
         raise InvalidParameter("The session was rewound meanwhile.")
     return read_events(tx, session.id, EventRow.seq > cursor, EventRow.seq <= session.last_seq, limit=PAGE_EVENTS)
@@ -75,6 +100,7 @@ def _meta(session: SessionRow, model: str) -> Line:
         "session_id": session.id,
         "account_id": session.account_id,
         "app_name": AGENT,
+        **({"parent_session_id": session.parent_id} if session.parent_id else {}),
         "entry_kind": session.entry_kind,
         "started_at": _time(session.created_at),
         "ended_at": _time(session.updated_at),
@@ -93,7 +119,8 @@ def _bare_lines(event: types.Event) -> list[Line]:
     match event:
         case types.UserMessage():
             kind = "system_reminder" if event.text.startswith(REMINDER) else "user_message"
-            return [{"type": kind, "content": event.text}]
+            reports = [{"type": "system_reminder", "content": report_text(report)} for report in event.reports]
+            return reports if event.source == "task" else [*reports, {"type": kind, "content": event.text}]
         case types.ModelMessage():
             return _reply_lines(event)
         case types.ToolResult():
@@ -116,9 +143,10 @@ def _reply_lines(message: types.ModelMessage) -> list[Line]:
     for part in message.parts:
         if isinstance(part, types.ToolCall):
             call = function_call(part)
-            lines.append(
-                {"type": "tool_call", "name": call.name, "input": call.args, "status": "ok", "call_id": call.id}
-            )
+            line = {"type": "tool_call", "name": call.name, "input": call.args, "status": "ok"}
+            if call.name == DISPATCH:
+                line = {"type": "subagent_dispatch", "agent_name": str(call.args.get("agent_name", ""))}
+            lines.append({**line, "call_id": call.id})
         elif isinstance(part, types.Prose) and part.text:
             if lines and "content" in lines[-1]:
                 lines[-1]["content"] += "\n" + part.text

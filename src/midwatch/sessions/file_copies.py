@@ -12,9 +12,12 @@ from midwatch.sessions.models import Attachment, SessionRow
 
 
 async def copy_files(
-    database: Database, blobs: Blobs, source_id: str, fork_id: str, events: Sequence[Event]
+    database: Database, blobs: Blobs, source_id: str, copy_id: str, fork_id: str, events: Sequence[Event]
 ) -> tuple[list[Event], list[Base]]:
-    """Gives the events as they refer to the copies, and the rows to add with the fork."""
+    """Gives the events as they refer to the copies, and the rows to add with the fork.
+
+    The source and its copy may be subagents' sessions. Their files are stored with the fork's.
+    """
     account_id = await database.read(lambda tx: tx.get_one(SessionRow, source_id).account_id)
     copies: dict[str, AttachedFile] = {}
     rows: list[Base] = []
@@ -25,7 +28,7 @@ async def copy_files(
             await blobs.put(copy.object_key, await blobs.get(file.object_key))
             if file.reading.copy_mime:
                 await blobs.put(copy_key(copy.object_key), await blobs.get(copy_key(file.object_key)))
-            rows.append(Attachment(id=attachment_id, session_id=fork_id, account_id=account_id, **copy.model_dump()))
+            rows.append(Attachment(id=attachment_id, session_id=copy_id, account_id=account_id, **copy.model_dump()))
             copies[file.object_key] = copy
     return [
         event.model_copy(update={"files": tuple(copies[file.object_key] for file in event.files)})

@@ -20,29 +20,46 @@ from midwatch.sessions.attachments import blob_prefix
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import ForkRequest, NewSessionFields
 from midwatch.sessions.service import create_session, find_session, require_environment
-from midwatch.text import shorten
+from midwatch.sessions.task_copies import SourceTasks, copy_tasks, source_tasks
+from midwatch.sessions.tree import child_id
 
-_LEFT_BEHIND = (types.QueueChanged, types.Renamed, types.Rewound, types.EnvironmentStep)
+_LEFT_BEHIND = (types.QueueChanged, types.Renamed, types.Rewound, types.EnvironmentStep, *types.TASK_EVENTS)
+
+Histories = dict[str, list[Logged]]
+"""By session."""
 
 
 async def fork(database: Database, blobs: Blobs, caller: Caller, request: ForkRequest) -> str:
-    history = await database.read(_history, caller, request)
+    histories, tasks = await database.read(_source, caller, request)
     fork_id = new_id("s")
-    events, rows = [entry.event for entry in history], []
+    new_ids = {source_id: child_id() for source_id in histories} | {request.session_id: fork_id}
+    copied: Histories = {}
+    rows: list[Base] = []
     try:
-        for feature in feature_modules("file_copies"):
-            events, more_rows = await feature.copy_files(database, blobs, request.session_id, fork_id, events)
-            rows += more_rows
-        copied = [replace(entry, event=event) for entry, event in zip(history, events, strict=True)]
-        await database.write(_create, caller, request, fork_id, copied, rows)
+        for source_id, history in histories.items():
+            events = [entry.event for entry in history]
+            for feature in feature_modules("file_copies"):
+                events, more = await feature.copy_files(database, blobs, source_id, new_ids[source_id], fork_id, events)
+                rows += more
+            copied[new_ids[source_id]] = [replace(old, event=new) for old, new in zip(history, events, strict=True)]
+        await database.write(_create, caller, request, new_ids, copied, tasks, rows)
     except Exception:
         await blobs.delete_below(blob_prefix(fork_id))
         raise
     return fork_id
 
 
-def _history(tx: Transaction, caller: Caller, request: ForkRequest) -> list[Logged]:
+def _source(tx: Transaction, caller: Caller, request: ForkRequest) -> tuple[Histories, SourceTasks]:
     source = find_session(tx, caller, request.session_id, "view")
+    history = _history(tx, caller, source, request)
+    tasks = source_tasks(tx, source, history)
+    children = [task.child_session_id for task in tasks.rows if task.child_session_id]
+    return {source.id: history} | {child: read_events(tx, child, ~kind_in(_LEFT_BEHIND)) for child in children}, tasks
+
+
+def _history(tx: Transaction, caller: Caller, source: SessionRow, request: ForkRequest) -> list[Logged]:
+    if source.root_id:
+        raise InvalidParameter(f"A subagent's session can't be forked. Fork its root, {source.root_id}.")
     access.require_usable_team(tx, caller, request.team_id)
     require_environment(request.environment_kind, request.environment_id)
     if source.turn_seq:
@@ -58,7 +75,13 @@ def _history(tx: Transaction, caller: Caller, request: ForkRequest) -> list[Logg
 
 
 def _create(
-    tx: Transaction, caller: Caller, request: ForkRequest, fork_id: str, copied: Sequence[Logged], rows: Sequence[Base]
+    tx: Transaction,
+    caller: Caller,
+    request: ForkRequest,
+    new_ids: dict[str, str],
+    histories: Histories,
+    tasks: SourceTasks,
+    rows: Sequence[Base],
 ) -> None:
     source = find_session(tx, caller, request.session_id, "view")
     # Whoever forks a chat's or an automation's session goes on in the console.
@@ -66,9 +89,11 @@ def _create(
     fields = NewSessionFields(
         entry_kind=entry_kind, team_id=request.team_id, incognito=source.incognito, language=source.language
     )
-    session: SessionRow = create_session(tx, caller, fields, fork_id)
-    tx.add_all(rows)
+    session: SessionRow = create_session(tx, caller, fields, new_ids[source.id])
+    copied = histories[session.id]
     state.adopt(tx, session, copied)
+    copy_tasks(tx, session, tasks, new_ids, histories)
+    tx.add_all(rows)
     divider = types.Forked(
         source_session_id=source.id, source_invocation_id=copied[-1].invocation_id, source_name=source.name
     )
@@ -79,4 +104,4 @@ def _create(
 def _fork_name(source: SessionRow) -> str:
     """The mark leads, since a list cuts long names short."""
     lead = phrase("fork_lead", source.language)
-    return shorten(lead + source.name.removeprefix(lead), types.MAX_NAME_CHARACTERS)
+    return state.as_name(lead + source.name.removeprefix(lead))

@@ -1,5 +1,6 @@
 """The one way into a session: an envelope in its inbox. One turn at a time drains it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,7 @@ from midwatch.accounts.models import Member
 from midwatch.agent.commands import compact_focus
 from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
+from midwatch.db.signals import signal_here
 from midwatch.errors import AccessDenied, InvalidParameter, RequestTooFrequently, ResourceNotFound
 from midwatch.events.history import of_kind, open_calls
 from midwatch.events.models import EventRow
@@ -32,10 +34,13 @@ from midwatch.sessions.schemas import (
     TextPart,
 )
 from midwatch.sessions.service import create_session, find_session, require_environment
+from midwatch.sessions.task_reports import take_reports
+from midwatch.sessions.tree import root_of
 from midwatch.settings import Settings
 from midwatch.tools.questions import answer_result
 
 MAX_WAITING = 100
+TURN_BEGAN = "turn began"
 
 
 @dataclass(frozen=True)
@@ -52,20 +57,24 @@ def _waiting(session_id: str) -> Select[Envelope]:
     return select(Envelope).where(Envelope.session_id == session_id, Envelope.state == "waiting").order_by(Envelope.seq)
 
 
-def send(
-    tx: Transaction, caller: Caller, request: MessageRequest, settings: Settings
-) -> tuple[Accepted, TurnKey | None]:
-    """Also gives the turn that this began, if the session was idle. The caller starts its workflow."""
+def _written(session_id: str) -> Select[Envelope]:
+    """What people have sent, as opposed to reports."""
+    return _waiting(session_id).where(Envelope.task_id == "")
+
+
+def send(tx: Transaction, caller: Caller, request: MessageRequest, settings: Settings) -> Accepted:
     session = find_session(tx, caller, request.session_id, "continue", lock=True) if request.session_id else None
     if repeat := sent_before(tx, caller, request.session_id, request.client_msg_id):
-        return repeat, None
+        return repeat
     require_environment(request.environment_kind, request.environment_id)
     session = session or create_session(tx, caller, request)
     message = _message(tx, caller, session, request, settings)
     if session.waiting_since and compact_focus(message) is not None:
         raise InvalidParameter("Answer or skip the agent's question first: /compact would discard it.")
     envelope = enqueue(tx, session, message)
-    return accepted(envelope), None if session.turn_seq else begin_turn(tx, session, envelope)
+    if not session.turn_seq:
+        begin_turn(tx, session, envelope)
+    return accepted(envelope)
 
 
 def accepted(envelope: Envelope) -> Accepted:
@@ -86,7 +95,7 @@ def written_by(caller: Caller, text: str, client_msg_id: str, files: tuple[Attac
 
 def enqueue(tx: Transaction, session: SessionRow, message: UserMessage, answer: ToolResult | None = None) -> Envelope:
     """An answer isn't shown in the queue, and can't be withdrawn."""
-    if session.turn_seq and count_rows(tx, _waiting(session.id)) >= MAX_WAITING:
+    if session.turn_seq and count_rows(tx, _written(session.id)) >= MAX_WAITING:
         raise RequestTooFrequently(f"{MAX_WAITING} messages are waiting in this session already.", 10)
     envelope = Envelope(
         invocation_id=new_id("inv"),
@@ -94,7 +103,7 @@ def enqueue(tx: Transaction, session: SessionRow, message: UserMessage, answer: 
         account_id=session.account_id,
         person_id=message.person_id,
         client_msg_id=message.client_msg_id or None,
-        seq=session.last_seq + 1,
+        seq=root_of(tx, session).last_seq + 1,
         state="waiting",
         message=message.model_dump_json(),
         answer=answer.model_dump_json() if answer else None,
@@ -145,35 +154,46 @@ def open_questions(tx: Transaction, session: SessionRow) -> list[Asked]:
 
 
 def waiting_answers(tx: Transaction, session_id: str) -> list[tuple[Envelope, ToolResult]]:
-    envelopes = tx.scalars(_waiting(session_id))
+    envelopes = tx.scalars(_written(session_id))
     return [(each, ToolResult.model_validate_json(each.answer)) for each in envelopes if each.answer]
 
 
-def begin_turn(tx: Transaction, session: SessionRow, envelope: Envelope) -> TurnKey:
+def begin_turn(tx: Transaction, session: SessionRow, envelope: Envelope) -> None:
     """A question that still waits is skipped."""
     if skips := [answer_result(asked, [], "user_replied_with_message") for asked in open_questions(tx, session)]:
         state.append(tx, session, session.invocation_id, skips)
-    envelope.state = "consumed"
-    state.append(tx, session, envelope.invocation_id, [UserMessage.model_validate_json(envelope.message)])
-    return TurnKey(session.id, session.turn_seq)
+    message = UserMessage.model_validate_json(envelope.message)
+    if compact_focus(message) is None:
+        reports = take_reports(tx, session.id, only_held=not envelope.task_id)
+        message = message.model_copy(update={"reports": reports})
+    if not envelope.task_id:
+        envelope.state = "consumed"
+    # A report's own envelope may not have fitted, and then begins a later turn.
+    start_turn(tx, session, new_id("inv") if envelope.task_id else envelope.invocation_id, [message])
 
 
-def begin_next_turn(tx: Transaction, session: SessionRow) -> TurnKey | None:
-    """An answer to a question that waits goes first."""
+def start_turn(tx: Transaction, session: SessionRow, invocation_id: str, events: Sequence[Event]) -> None:
+    """This node starts its workflow after the commit."""
+    state.append(tx, session, invocation_id, events)
+    signal_here(tx, TURN_BEGAN, TurnKey(session.id, session.turn_seq))
+
+
+def begin_next_turn(tx: Transaction, session: SessionRow) -> None:
+    """An answer to a question that waits goes first. Only a person can skip the question, so reports wait with it."""
     waiting_calls = {asked.call_id for asked in open_questions(tx, session)}
     for envelope, result in waiting_answers(tx, session.id) if waiting_calls else ():
         if result.call_id in waiting_calls:
             envelope.state = "consumed"
-            state.append(tx, session, session.invocation_id, [Resumed(), result])
-            return TurnKey(session.id, session.turn_seq)
-    oldest = tx.scalar(_waiting(session.id).limit(1))
-    return begin_turn(tx, session, oldest) if oldest else None
+            start_turn(tx, session, session.invocation_id, [Resumed(), result])
+            return
+    if oldest := tx.scalar((_written if waiting_calls else _waiting)(session.id).limit(1)):
+        begin_turn(tx, session, oldest)
 
 
 def _own_envelope(tx: Transaction, caller: Caller, request: QueuedMessageRequest) -> tuple[SessionRow, Envelope]:
     session = find_session(tx, caller, request.session_id, "continue", lock=True)
     envelope = tx.get(Envelope, request.invocation_id)
-    if envelope is None or envelope.session_id != session.id or envelope.answer:
+    if envelope is None or envelope.session_id != session.id or envelope.answer or envelope.task_id:
         raise ResourceNotFound(f"This session has no message with the id {request.invocation_id!r}.")
     if envelope.person_id != caller.person_id:
         raise AccessDenied("Only its author can change or withdraw a message.")
@@ -194,7 +214,7 @@ def withdraw(tx: Transaction, caller: Caller, request: QueuedMessageRequest) -> 
 
 def edit(tx: Transaction, caller: Caller, request: EditMessageRequest) -> Literal["updated", "consumed", "removed"]:
     session, envelope = _own_envelope(tx, caller, request)
-    if envelope.state != "waiting":
+    if envelope.state == "consumed" or envelope.state == "removed":
         return envelope.state
     message = UserMessage.model_validate_json(envelope.message)
     if not request.query.strip() and not message.files:
@@ -207,7 +227,7 @@ def edit(tx: Transaction, caller: Caller, request: EditMessageRequest) -> Litera
 def clear(tx: Transaction, caller: Caller, session_id: str) -> list[str]:
     session = find_session(tx, caller, session_id, "continue", lock=True)
     envelopes = tx.scalars(
-        _waiting(session_id).where(Envelope.person_id == caller.person_id, Envelope.answer.is_(None))
+        _written(session_id).where(Envelope.person_id == caller.person_id, Envelope.answer.is_(None))
     ).all()
     for envelope in envelopes:
         _remove(tx, session, envelope)
@@ -215,7 +235,7 @@ def clear(tx: Transaction, caller: Caller, session_id: str) -> list[str]:
 
 
 def pending_messages(tx: Transaction, session_id: str) -> list[PendingMessage]:
-    return [describe_envelope(envelope) for envelope in tx.scalars(_waiting(session_id)) if not envelope.answer]
+    return [describe_envelope(envelope) for envelope in tx.scalars(_written(session_id)) if not envelope.answer]
 
 
 def describe_envelope(envelope: Envelope) -> PendingMessage:

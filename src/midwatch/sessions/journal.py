@@ -1,20 +1,12 @@
 """The journal of a turn that this node has claimed."""
 
-import asyncio
-import logging
 from collections.abc import Sequence
-
-from sqlalchemy.exc import OperationalError
 
 from midwatch.db.database import Database
 from midwatch.events.live import Draft, Live
-from midwatch.events.store import read_events
-from midwatch.events.types import Event
+from midwatch.events.store import kind_in, read_events
+from midwatch.events.types import TASK_EVENTS, Event
 from midwatch.sessions.claims import Claim, append_to_turn
-
-log = logging.getLogger(__name__)
-
-RETRY_SECONDS = 1
 
 
 class StoredJournal:
@@ -31,16 +23,11 @@ class StoredJournal:
         return self._events
 
     async def load(self) -> None:
-        self._events = [entry.event for entry in await self._database.read(read_events, self._claim.turn.session_id)]
+        entries = await self._database.read(read_events, self._claim.turn.session_id, ~kind_in(TASK_EVENTS))
+        self._events = [entry.event for entry in entries]
 
     async def append(self, *events: Event) -> None:
-        while True:
-            try:
-                self._last_seq = await self._database.write(append_to_turn, self._claim, self._last_seq, events)
-                break
-            except OperationalError as error:  # a command's result is worth waiting out an outage for
-                log.warning("Waiting for the database: %s", error.orig)
-                await asyncio.sleep(RETRY_SECONDS)
+        self._last_seq = await self._database.insist(append_to_turn, self._claim, self._last_seq, events)
         self._events.extend(events)
         self.drop_draft()
 

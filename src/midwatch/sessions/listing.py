@@ -13,6 +13,9 @@ from midwatch.sessions import search
 from midwatch.sessions.marks import UNMARKED
 from midwatch.sessions.models import Mark, SessionRow
 from midwatch.sessions.schemas import BoundEnvironment, ListSessionsRequest, SessionInfo, SessionList, TokenUsage
+from midwatch.sessions.task_listing import LIVE, Activity, activities
+from midwatch.sessions.task_models import NEEDS_A_PERSON, TaskRow
+from midwatch.sessions.tree import root_of
 
 SANDBOX = BoundEnvironment(kind="cloud", id="", name="Sandbox", status="online")
 
@@ -53,7 +56,10 @@ def _filtered(caller: Caller, request: ListSessionsRequest) -> Select[str]:
     if request.entry_kinds:
         query = query.where(SessionRow.entry_kind.in_(request.entry_kinds))
     if request.needs_input:
-        query = query.where(SessionRow.waiting_since > 0)
+        asking = select(TaskRow.root_id).where(LIVE, TaskRow.status.in_(NEEDS_A_PERSON))
+        query = query.where((SessionRow.waiting_since > 0) | SessionRow.id.in_(asking))
+    if not request.include_subagent_sessions:
+        query = query.where(SessionRow.root_id.is_(None))
     if request.status != "all":
         query = query.where(SessionRow.archived_at == 0 if request.status == "active" else SessionRow.archived_at > 0)
     return query
@@ -66,13 +72,15 @@ def describe_sessions(tx: Transaction, caller: Caller, sessions: Sequence[Sessio
     own_marks = select(Mark).where(Mark.person_id == caller.person_id, Mark.session_id.in_(s.id for s in sessions))
     marks = {mark.session_id: mark for mark in tx.scalars(own_marks)}
     return [
-        _describe(caller, session, team_names.get(session.team_id, ""), marks.get(session.id, UNMARKED))
-        for session in sessions
+        _describe(tx, caller, session, team_names.get(session.team_id, ""), marks.get(session.id, UNMARKED), activity)
+        for session, activity in zip(sessions, activities(tx, sessions), strict=True)
     ]
 
 
-def _describe(caller: Caller, session: SessionRow, team_name: str, mark: Mark) -> SessionInfo:
-    rights = access.session_rights(caller, session)
+def _describe(
+    tx: Transaction, caller: Caller, session: SessionRow, team_name: str, mark: Mark, activity: Activity
+) -> SessionInfo:
+    rights, is_root = access.session_rights(caller, root_of(tx, session)), not session.root_id
     now = now_ms()
     waited_ms = session.turn_wait_ms + (max(0, now - session.waiting_since) if session.waiting_since else 0)
     return SessionInfo(
@@ -81,13 +89,15 @@ def _describe(caller: Caller, session: SessionRow, team_name: str, mark: Mark) -
         person_id=str(session.person_id),
         team_id=session.team_id,
         team_name=team_name,
+        parent_session_id=session.parent_id or "",
+        root_session_id=session.root_id or "",
         entry_kind=session.entry_kind,
         access_source=rights.source,
         is_mine=session.person_id == caller.person_id,
         can_view="view" in rights.allowed,
-        can_continue="continue" in rights.allowed,
-        can_manage="manage" in rights.allowed,
-        can_fork="view" in rights.allowed and not session.turn_seq and session.turn_last_seq > 0,
+        can_continue=is_root and "continue" in rights.allowed,
+        can_manage=is_root and "manage" in rights.allowed,
+        can_fork=is_root and "view" in rights.allowed and not session.turn_seq and session.turn_last_seq > 0,
         share_enabled=bool(session.share_token),
         share_version=session.share_version,
         shared_at=session.shared_at,
@@ -95,9 +105,10 @@ def _describe(caller: Caller, session: SessionRow, team_name: str, mark: Mark) -
         archived_at=session.archived_at,
         pinned_at=mark.pinned_at,
         has_unread=session.reply_seq > mark.read_seq,
-        needs_input=bool(session.waiting_since),
+        needs_input=activity.needs_input,
         incognito=session.incognito,
-        is_running=bool(session.turn_seq),
+        is_running=activity.running,
+        standing_tasks=activity.standing_tasks,
         created_at=session.created_at,
         updated_at=session.updated_at,
         context_window=session.context_window,

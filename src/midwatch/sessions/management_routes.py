@@ -81,10 +81,10 @@ async def export_session(
     database: TheDatabase,
     catalog: TheCatalog,
 ) -> JsonLines:
-    session = await database.read(service.find_session, caller, body.session_id, "continue")
+    session = await database.read(service.find_session, caller, body.session_id, "continue", or_child=True)
     pool = [] if session.model_name else await database.read(catalog.enabled, caller.account_id)
     model = max(pool, key=lambda config: config.weight).name if pool else session.model_name
-    return JsonLines(export(database, credential, session, model))
+    return JsonLines(export(database, credential, session, model, body.include_subagents))
 
 
 @router.post("/session/delete")

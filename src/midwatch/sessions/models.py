@@ -31,6 +31,10 @@ class SessionRow(Base):
     team_id: Mapped[int]
     name: Mapped[Blank]
     folded_name: Mapped[Blank]
+    parent_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"), index=True)
+    root_id: Mapped[str | None] = mapped_column(index=True)
+    task_id: Mapped[Blank]
+    """These three are set for a subagent's session."""
     entry_kind: Mapped[EntryKind] = mapped_column(Text)
     incognito: Mapped[bool]
     language: Mapped[Language] = mapped_column(Text)
@@ -77,7 +81,7 @@ class SessionRow(Base):
 
 
 class Envelope(Base):
-    """A message in a session's inbox. It stays after it is read, so that a repeat of it is recognised."""
+    """A message in a session's inbox. A person's stays after it is read, so that a repeat of it is recognised."""
 
     __tablename__ = "inbox"
     __table_args__ = (
@@ -91,7 +95,10 @@ class Envelope(Base):
     person_id: Mapped[int]
     client_msg_id: Mapped[str | None]
     seq: Mapped[int]
-    state: Mapped[Literal["waiting", "consumed", "removed"]] = mapped_column(Text)
+    state: Mapped[Literal["waiting", "held", "consumed", "removed"]] = mapped_column(Text)
+    """A held report begins no turn, but goes along with the next."""
+    task_id: Mapped[Blank]
+    """Of the task whose report this is."""
     message: Mapped[str]
     """The event that it will become, as JSON."""
     answer: Mapped[str | None]

@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from midwatch.agent.reports import told
 from midwatch.errors import InvalidParameter
 from midwatch.events import types
 from midwatch.events.store import Logged
@@ -69,7 +70,7 @@ def function_call(call: types.ToolCall) -> wire.FunctionCall:
 
 def response_body(result: types.ToolResult) -> dict[str, Any]:
     body = {"output" if result.status == "ok" else "error": result.output, "status": result.status}
-    return body | {key: result.display[key] for key in ("answers", "reason") if key in result.display}
+    return body | {key: result.display[key] for key in ("answers", "reason", "task_id") if key in result.display}
 
 
 def _part(part: types.ReplyPart) -> wire.Part:
@@ -95,9 +96,11 @@ def _usage(usage: types.Usage) -> wire.UsageMetadata:
 def _fields(event: types.Event) -> dict[str, Any]:
     match event:
         case types.UserMessage():
-            parts = [wire.Part(text=event.text)] if event.text else []
+            text = told(event) if event.source == "task" else event.text
+            parts = [wire.Part(text=text)] if text else []
             detail = wire.UserDetail.model_validate(event)
-            return {"author": "user", "content": wire.Content(role="user", parts=parts), "detail": detail}
+            author = {"person": "user", "task": "task", "parent": AGENT}[event.source]
+            return {"author": author, "content": wire.Content(role="user", parts=parts), "detail": detail}
         case types.ModelMessage():
             parts = [_part(part) for part in event.parts if isinstance(part, types.ToolCall) or part.text]
             return {

@@ -44,11 +44,9 @@ async def create_session(
 
 @router.post("/session/message", status_code=202)
 async def send_message(
-    body: schemas.MessageRequest, caller: TheCaller, database: TheDatabase, settings: TheSettings, turns: TheTurns
+    body: schemas.MessageRequest, caller: TheCaller, database: TheDatabase, settings: TheSettings
 ) -> Ok[schemas.Accepted]:
-    accepted, turn = await database.write(inbox.send, caller, body, settings)
-    turns.start(turn)
-    return Ok(data=accepted)
+    return Ok(data=await database.write(inbox.send, caller, body, settings))
 
 
 @router.post("/session/message/cancel")
@@ -91,20 +89,14 @@ async def get_output(body: schemas.OutputRequest, caller: TheCaller, database: T
 
 @router.post("/session/answer", status_code=202)
 async def answer_question(
-    body: schemas.AnswerRequest, caller: TheCaller, database: TheDatabase, turns: TheTurns
+    body: schemas.AnswerRequest, caller: TheCaller, database: TheDatabase
 ) -> Ok[schemas.Accepted]:
-    accepted, turn = await database.write(answer, caller, body)
-    turns.start(turn)
-    return Ok(data=accepted)
+    return Ok(data=await database.write(answer, caller, body))
 
 
 @router.post("/session/rewind", status_code=202)
-async def rewind_session(
-    body: schemas.RewindRequest, caller: TheCaller, database: TheDatabase, turns: TheTurns
-) -> Ok[schemas.Accepted]:
-    accepted, turn = await database.write(rewind, caller, body)
-    turns.start(turn)
-    return Ok(data=accepted)
+async def rewind_session(body: schemas.RewindRequest, caller: TheCaller, database: TheDatabase) -> Ok[schemas.Accepted]:
+    return Ok(data=await database.write(rewind, caller, body))
 
 
 @router.post(

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from midwatch.events.types import MAX_NAME_CHARACTERS
 from midwatch.sessions.attachment_schemas import FileInfo
+from midwatch.sessions.task_schemas import TaskInfo
 from midwatch.sessions.wire import Event, FunctionCall
 from midwatch.shapes import STORABLE, Identifier, Language, Number, PageRequest, Reply, Request, Text
 
@@ -92,6 +93,8 @@ class QueuedMessageRequest(SessionRequest):
 class InterruptRequest(SessionRequest):
     invocation_id: Identifier = ""
     """If given, only that turn is stopped, and not one that has begun since."""
+    subagents: bool = True
+    """Also stops the subagents, at every level."""
 
 
 class EditMessageRequest(QueuedMessageRequest):
@@ -151,7 +154,9 @@ class SessionInfo(Reply):
     person_id: str
     team_id: int
     team_name: str
-    parent_session_id: str = ""
+    parent_session_id: str
+    root_session_id: str
+    """These two are blank unless it is a subagent's session."""
     entry_kind: EntryKind
     status: Literal["enabled"] = "enabled"
     access_source: Literal["owner", "team_member", "participant", "share_link"]
@@ -163,8 +168,9 @@ class SessionInfo(Reply):
     share_enabled: bool
     incognito: bool
     is_running: bool
+    """A turn runs, or a subagent is at work."""
     needs_input: bool
-    """It waits for a person's answer, and is not running."""
+    """It or a subagent waits for a person."""
     has_unread: bool
     created_at: int
     updated_at: int
@@ -173,7 +179,8 @@ class SessionInfo(Reply):
     shared_at: int
     shared_by: int
     share_version: int
-    standing_tasks: int = 0
+    standing_tasks: int
+    """Live background commands and monitors."""
     context_window: int
     current_context_tokens: int
     current_turn_started_at: int
@@ -208,6 +215,7 @@ class SessionPage(Reply):
     search_after_ctx: str
     """Send it back for the page before this one."""
     pending_messages: list[PendingMessage]
+    tasks: list[TaskInfo]
     last_event_id: str
     """Where this snapshot ends. Subscribe from here."""
     feedback: Feedback
@@ -227,6 +235,7 @@ class ListSessionsRequest(PageRequest):
     entry_kinds: list[EntryKind] = Field(default=[], max_length=10)
     orderby: Literal["created_at", "updated_at"] = "updated_at"
     asc: bool = False
+    include_subagent_sessions: bool = False
 
 
 class SessionList(Reply):
@@ -288,6 +297,8 @@ class RewindRequest(QueuedMessageRequest):
 
 class AnswerRequest(SessionRequest):
     call_id: Identifier
+    task_id: Identifier = ""
+    """The subagent that asked. It is needed only where several have used the call id."""
     answers: list[Annotated[list[Annotated[Text, Field(max_length=10_000)]], Field(max_length=50)]] = Field(
         max_length=50
     )
@@ -297,6 +308,13 @@ class AnswerRequest(SessionRequest):
 
 class OutputRequest(ViewRequest):
     call_id: Identifier
+    """Or a report's id."""
+    task_id: Identifier = ""
+    """The subagent that made the call, as a citation gives it."""
+
+
+class TaskRequest(ViewRequest):
+    task_id: Identifier
 
 
 class CallOutput(Reply):

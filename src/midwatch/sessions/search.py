@@ -46,7 +46,8 @@ def _values(arguments: Any) -> str:
 def _words(event: types.Event) -> str:
     match event:
         case types.UserMessage():
-            return " ".join([event.text, *(file.filename for file in event.files)])
+            reported = (f"{report.description} {report.text[:TOOL_CHARACTERS]}" for report in event.reports)
+            return " ".join([event.text, *(file.filename for file in event.files), *reported])
         case types.ModelMessage():
             return " ".join(
                 [

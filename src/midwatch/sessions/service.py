@@ -14,6 +14,7 @@ from midwatch.ids import new_id, new_token, now_ms
 from midwatch.sessions import state
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import ArchiveRequest, NewSessionFields, RenameRequest
+from midwatch.sessions.tree import ids_in_tree, lock_root_of, root_of
 
 SESSION_DELETED = "deleted"
 
@@ -35,18 +36,35 @@ def create_session(tx: Transaction, caller: Caller, fields: NewSessionFields, se
 
 
 def find_session(
-    tx: Transaction, caller: Caller, session_id: str, action: SessionAction, *, lock: bool = False
+    tx: Transaction,
+    caller: Caller,
+    session_id: str,
+    action: SessionAction,
+    *,
+    lock: bool = False,
+    or_child: bool = False,
 ) -> SessionRow:
+    """A subagent's session has its root's rights. Unless `or_child` is set, it can only be viewed."""
+    if lock:
+        lock_root_of(tx, session_id)
     session = access.find_in_account(tx, caller, SessionRow, session_id, "session", lock=lock)
-    access.session_rights(caller, session).require(action)
+    access.session_rights(caller, root_of(tx, session)).require(action)
+    if session.root_id and action != "view" and not or_child:
+        raise InvalidParameter(f"This is a subagent's session, which is read-only. Its root is {session.root_id}.")
     return session
 
 
 def delete_session(tx: Transaction, caller: Caller, session_id: str) -> None:
     find_session(tx, caller, session_id, "manage", lock=True)
+    _wake_streams(tx, session_id)
     tx.execute(delete(SessionRow).where(SessionRow.id == session_id))
     signal(tx, SESSION_DELETED, session_id)
-    signal(tx, LOG_CHANGED, session_id)
+
+
+def _wake_streams(tx: Transaction, root_id: str) -> None:
+    """So that they check their rights again."""
+    for session_id in ids_in_tree(tx, root_id):
+        signal(tx, LOG_CHANGED, session_id)
 
 
 def require_environment(kind: str, environment_id: str) -> None:
@@ -89,4 +107,4 @@ def revoke_sharing(tx: Transaction, caller: Caller, session_id: str) -> None:
 
 def end_sharing(tx: Transaction, session: SessionRow) -> None:
     session.share_token, session.shared_at, session.shared_by = "", 0, 0
-    signal(tx, LOG_CHANGED, session.id)  # open streams check their rights again
+    _wake_streams(tx, session.id)

@@ -1,18 +1,23 @@
 """Reading a session: one consistent page with the cursor to subscribe from, or one call."""
 
 from midwatch.accounts.access import Caller
+from midwatch.agent.reports import all_reports
 from midwatch.db.base import Transaction
 from midwatch.errors import ResourceNotFound
 from midwatch.events.history import of_kind
 from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_events, read_last
-from midwatch.events.types import ModelMessage, ToolResult
+from midwatch.events.types import ModelMessage, ToolResult, UserMessage
 from midwatch.sessions.inbox import pending_messages
 from midwatch.sessions.listing import describe_sessions
 from midwatch.sessions.marks import feedback_of
+from midwatch.sessions.models import SessionRow
 from midwatch.sessions.projection import LISTED_KINDS, event_id, function_call, listed_event, seq_of
 from midwatch.sessions.schemas import CallOutput, GetSessionRequest, OutputRequest, SessionPage
 from midwatch.sessions.service import find_session
+from midwatch.sessions.task_listing import describe_tasks, find_task, session_of_task, tasks_below
+from midwatch.sessions.tree import root_of
+from midwatch.sessions.wire import FunctionCall
 
 
 def session_page(tx: Transaction, caller: Caller, request: GetSessionRequest) -> SessionPage:
@@ -29,6 +34,7 @@ def session_page(tx: Transaction, caller: Caller, request: GetSessionRequest) ->
         has_more_older=has_more_older,
         search_after_ctx=events[0].event_id if has_more_older else "",
         pending_messages=pending_messages(tx, session.id),
+        tasks=describe_tasks(tasks_below(tx, session)),
         last_event_id=event_id(session.id, session.last_seq),
         feedback=feedback_of(tx, caller, session.id),
     )
@@ -36,10 +42,27 @@ def session_page(tx: Transaction, caller: Caller, request: GetSessionRequest) ->
 
 def call_output(tx: Transaction, caller: Caller, request: OutputRequest) -> CallOutput:
     session = find_session(tx, caller, request.session_id, "view")
+    if request.task_id:
+        session = session_of_task(tx, session, request.task_id)
     found = read_last(tx, session.id, kind_in([ToolResult]), EventRow.call_id == request.call_id)
-    if found is None or not isinstance(found.event, ToolResult):
-        raise ResourceNotFound(f"This session has no finished call with the id {request.call_id!r}.")
-    turn = read_events(tx, session.id, kind_in([ModelMessage]), EventRow.invocation_id == found.invocation_id)
+    if found and isinstance(result := found.event, ToolResult):
+        call = _call(tx, session.id, found.invocation_id, result.call_id)
+        return CallOutput(call=call, status=result.status, output=result.output)
+    return _reported_output(tx, session, request.call_id)
+
+
+def _reported_output(tx: Transaction, session: SessionRow, report_id: str) -> CallOutput:
+    """Shown as the output of the call that started the task."""
+    messages = read_events(tx, session.id, kind_in([UserMessage]), EventRow.data.contains(report_id, autoescape=True))
+    for report in all_reports([entry.event for entry in messages]):
+        if report.report_id == report_id:
+            task = find_task(tx, root_of(tx, session), report.task_id)
+            call = _call(tx, task.session_id, task.invocation_id, task.call_id)
+            return CallOutput(call=call, status="ok", output=report.text)
+    raise ResourceNotFound(f"This session has no finished call with the id {report_id!r}.")
+
+
+def _call(tx: Transaction, session_id: str, invocation_id: str, call_id: str) -> FunctionCall:
+    turn = read_events(tx, session_id, kind_in([ModelMessage]), EventRow.invocation_id == invocation_id)
     calls = (call for message in of_kind([entry.event for entry in turn], ModelMessage) for call in message.calls)
-    call = next(call for call in calls if call.call_id == request.call_id)
-    return CallOutput(call=function_call(call), status=found.event.status, output=found.event.output)
+    return function_call(next(call for call in calls if call.call_id == call_id))

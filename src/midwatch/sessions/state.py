@@ -17,9 +17,11 @@ from midwatch.events.store import Logged, insert_events, kind_in, read_events, r
 from midwatch.ids import now_ms
 from midwatch.sessions import search
 from midwatch.sessions.models import SessionRow
+from midwatch.sessions.task_models import NEEDS_A_PERSON
+from midwatch.sessions.tree import up_from
 from midwatch.text import shorten
 
-BESIDE_TURNS = (types.QueueChanged, types.Renamed)
+BESIDE_TURNS = (types.QueueChanged, types.Renamed, *types.TASK_EVENTS)
 """These may be written while a worker holds the turn."""
 
 
@@ -57,7 +59,8 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
     if not isinstance(event, BESIDE_TURNS):
         session.turn_last_seq = entry.seq
     if isinstance(event, types.ModelMessage | types.Compacted | types.Renamed) and event.usage:
-        _count_tokens(session, event.usage)
+        for payer in up_from(tx, session):
+            _count_tokens(payer, event.usage)
     if isinstance(event, types.ModelMessage | types.Asked | types.Failure):
         session.reply_seq = entry.seq
     match event:
@@ -82,7 +85,9 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
             _name(session, event.name)
             session.name_is_placeholder = event.placeholder
         case types.Rewound():
-            _hide(tx, session, event.invocation_ids)
+            _hide(tx, session, [*event.invocation_ids, *event.task_ids])
+        case types.TaskChanged() if event.status in NEEDS_A_PERSON:
+            session.reply_seq, session.archived_at = entry.seq, 0
         case types.TurnEnded(outcome="waiting"):
             session.turn_seq, session.waiting_since, session.updated_at = 0, entry.created_at, entry.created_at
         case types.TurnEnded():
@@ -103,9 +108,11 @@ def _count_tokens(session: SessionRow, usage: types.Usage) -> None:
 
 
 def placeholder_name(message: types.UserMessage) -> str:
-    return shorten(
-        message.text.strip() or ", ".join(file.filename for file in message.files), types.MAX_NAME_CHARACTERS
-    )
+    return as_name(message.text.strip() or ", ".join(file.filename for file in message.files))
+
+
+def as_name(text: str) -> str:
+    return shorten(text, types.MAX_NAME_CHARACTERS)
 
 
 def _name(session: SessionRow, name: str) -> None:

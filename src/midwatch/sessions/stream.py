@@ -22,6 +22,9 @@ from midwatch.sessions.projection import LISTED_KINDS, event_id, listed_event, t
 from midwatch.sessions.schemas import PendingMessage, SubscribeRequest
 from midwatch.sessions.service import find_session
 from midwatch.sessions.state import BESIDE_TURNS
+from midwatch.sessions.task_listing import activities, describe_task, tasks_below
+from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.task_schemas import TaskInfo
 from midwatch.sessions.wire import Content, Frame, FrameType
 
 BATCH_EVENTS = 200
@@ -44,6 +47,7 @@ _QUEUE_FRAME_TYPES: dict[str, FrameType] = {
 class _Batch:
     entries: list[Logged]
     queued: dict[str, PendingMessage]
+    tasks: dict[str, TaskInfo]
     running: bool
     turn_last_seq: int
     compacted_seq: int
@@ -56,7 +60,11 @@ def _read_batch(tx: Transaction, credential: Credential, request: SubscribeReque
     ids = {entry.invocation_id for entry in entries if isinstance(entry.event, types.QueueChanged)}
     envelopes = tx.scalars(select(Envelope).where(Envelope.invocation_id.in_(ids))) if ids else ()
     queued = {envelope.invocation_id: describe_envelope(envelope) for envelope in envelopes}
-    return _Batch(entries, queued, bool(session.turn_seq), session.turn_last_seq, session.compacted_seq)
+    task_ids = {entry.invocation_id for entry in entries if isinstance(entry.event, types.TASK_EVENTS)}
+    changed = tasks_below(tx, session, TaskRow.id.in_(task_ids)) if task_ids else ()
+    tasks = {task.id: describe_task(task) for task in changed}
+    running = bool(session.turn_seq) or activities(tx, [session])[0].running
+    return _Batch(entries, queued, tasks, running, session.turn_last_seq, session.compacted_seq)
 
 
 def _live_frame(kind: FrameType, invocation_id: str, payload: dict[str, Any]) -> Frame:
@@ -113,7 +121,11 @@ def _stored_frames(session_id: str, entry: Logged, batch: _Batch) -> Iterator[Fr
     elif isinstance(event, types.Renamed):
         yield frame("session.renamed", {"session_name": event.name}, event_id=stored_id)
     elif isinstance(event, types.Rewound):
-        yield frame("session.rewound", {"invocation_ids": event.invocation_ids}, event_id=stored_id)
+        yield frame("session.rewound", event.model_dump(include={"invocation_ids", "task_ids"}), event_id=stored_id)
+    elif isinstance(event, types.TASK_EVENTS):
+        task = batch.tasks[entry.invocation_id]
+        updated = frame("task.updated", task.model_dump(), event_id=stored_id)
+        yield updated.model_copy(update={"invocation_id": task.invocation_id})
     elif isinstance(event, types.Resumed):
         yield frame("session_turn_resumed", {}, event_id=stored_id)
     elif isinstance(event, types.TurnEnded):

@@ -55,8 +55,8 @@ class Supervisor:
             await self._beat()
             self._tasks.append(asyncio.create_task(self._repeat(self._beat, min(ROUND_SECONDS, self._timeout / 4))))
 
-    def start(self) -> None:
-        self._tasks.append(asyncio.create_task(self._repeat(self._sweep, ROUND_SECONDS)))
+    def start(self, *more_sweeps: Callable[[], Awaitable[None]]) -> None:
+        self._tasks += [asyncio.create_task(self._repeat(each, ROUND_SECONDS)) for each in (self._sweep, *more_sweeps)]
 
     async def leave(self) -> None:
         for task in self._tasks:
@@ -79,7 +79,7 @@ class Supervisor:
             self._judges_from = now + self._timeout
         self._beat_at = now
 
-    async def _live_nodes(self) -> set[str] | None:
+    async def live_nodes(self) -> set[str] | None:
         """None while this node can't tell."""
         if self._database.is_sqlite:  # a lock on the data folder makes this the only one
             return {self._node_id}
@@ -110,7 +110,7 @@ class Supervisor:
             await DBOS.delete_workflows_async(finished)
 
         executors = {w.executor_id for w in workflows if w.status == "PENDING" and w.executor_id} - {self._node_id}
-        if executors and (alive := await self._live_nodes()) is not None and (dead := sorted(executors - alive)):
+        if executors and (alive := await self.live_nodes()) is not None and (dead := sorted(executors - alive)):
             await DBOS.recover_workflows_async(dead)
 
         # A crash can fall between committing a turn and starting its workflow.

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
-from dbos import DBOS, SetWorkflowID, WorkflowSerializationFormat
+from dbos import DBOS, Queue, SetWorkflowID, WorkflowSerializationFormat
 from sqlalchemy.exc import OperationalError
 
 from midwatch.accounts.access import Caller
@@ -19,14 +19,18 @@ from midwatch.events.live import Live
 from midwatch.events.types import Failure
 from midwatch.sessions import claims
 from midwatch.sessions.agents import SessionAgents
-from midwatch.sessions.inbox import TurnKey
+from midwatch.sessions.closing import STOP_REQUESTED
+from midwatch.sessions.inbox import TURN_BEGAN, TurnKey
 from midwatch.sessions.journal import StoredJournal
 from midwatch.sessions.schemas import InterruptRequest
 from midwatch.sessions.service import SESSION_DELETED
+from midwatch.sessions.tree import is_child
 
 log = logging.getLogger(__name__)
 
 WORKFLOW_NAME = "turn"
+SUBAGENT_QUEUE = "subagents"
+SUBAGENTS_PER_NODE = 100
 STOP_PATIENCE_SECONDS = 2
 MAX_CLAIMS_WITHOUT_PROGRESS = 8
 
@@ -42,6 +46,7 @@ CRASHED = Failure(
 class Worker:
     turn: TurnKey
     epoch: int = 0
+    root_id: str = ""
     stop: asyncio.Event = field(default_factory=asyncio.Event)
     gone: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -55,7 +60,9 @@ class Turns:
         self._titles: WeakSet[asyncio.Task[None]] = WeakSet()
         self._closing = False
         self.workers: set[Worker] = set()
-        database.signals.listen(claims.STOP_REQUESTED, lambda key: self._stop_here(TurnKey(*key)))
+        self._queue: Queue | None = None
+        database.signals.listen(TURN_BEGAN, self.start)
+        database.signals.listen(STOP_REQUESTED, lambda key: self._stop_here(TurnKey(*key)))
         database.signals.listen(SESSION_DELETED, lambda session_id: self._in_background(self.forget(session_id)))
 
         @DBOS.workflow(name=WORKFLOW_NAME, serialization_type=WorkflowSerializationFormat.PORTABLE)
@@ -64,15 +71,20 @@ class Turns:
 
         self._workflow = workflow
 
-    def start(self, turn: TurnKey | None) -> None:
+    async def open(self) -> None:
+        """Once DBOS has been launched."""
+        self._queue = await DBOS.register_queue_async(SUBAGENT_QUEUE, worker_concurrency=SUBAGENTS_PER_NODE)
+
+    def start(self, turn: TurnKey) -> None:
         """Safe to repeat. If it is lost, the supervisor does it again."""
-        if turn is not None and not self._closing:
+        if not self._closing:
             self._in_background(self._start_workflow(turn))
 
     async def interrupt(self, caller: Caller, request: InterruptRequest) -> None:
         """Returns once the turn has ended."""
         turn = await self._database.write(claims.request_stop, caller, request)
         if turn is None:
+            await self.stopped()
             return
         clock = asyncio.get_running_loop().time
         deadline = clock() + STOP_PATIENCE_SECONDS
@@ -83,11 +95,15 @@ class Turns:
                     return
                 await watcher.wait(until=deadline)
             # Its node is dead or frozen. The epoch keeps that node from writing if it wakes.
-            self.start(await self._database.write(claims.end_turn, turn, None, self._live.draft(turn.session_id)))
+            await self._database.write(claims.end_turn, turn, None, self._live.draft(turn.session_id))
+
+    async def stopped(self) -> None:
+        """Waits for this node's workers that have been told to stop, and so for their commands to be gone."""
+        await self._stop_and_wait([worker for worker in self.workers if worker.stop.is_set()])
 
     async def forget(self, session_id: str) -> None:
         """Ends what this node still has of a deleted session."""
-        await self._stop_and_wait([worker for worker in self.workers if worker.turn.session_id == session_id])
+        await self._stop_and_wait([each for each in self.workers if session_id in (each.turn.session_id, each.root_id)])
         await self._agents.remove_sandbox(session_id)
 
     async def close(self) -> None:
@@ -123,7 +139,11 @@ class Turns:
 
     async def _start_workflow(self, turn: TurnKey) -> None:
         with SetWorkflowID(turn.workflow_id):
-            await DBOS.start_workflow_async(self._workflow, turn.session_id, turn.seq)
+            if not is_child(turn.session_id):
+                await DBOS.start_workflow_async(self._workflow, turn.session_id, turn.seq)
+            elif self._queue:
+                await self._queue.enqueue_async(self._workflow, turn.session_id, turn.seq)
+                DBOS.wake_queue(SUBAGENT_QUEUE)
 
     async def _work(self, turn: TurnKey) -> None:
         if self._closing:
@@ -132,7 +152,7 @@ class Turns:
         self.workers.add(worker)  # before the claim, so that no Stop falls between the two
         try:
             if claim := await self._database.write(claims.claim_turn, turn):
-                worker.epoch = claim.epoch
+                worker.epoch, worker.root_id = claim.epoch, claim.root_id
                 await self._see_through(worker, claim)
         except OperationalError as error:
             log.warning("The turn %s waits for the database: %s", turn.workflow_id, error.orig)
@@ -147,7 +167,7 @@ class Turns:
             if not failure and not claim.stop_requested:
                 failure = await self._run_until_stopped(worker, claim, journal)
             if not self._closing:
-                self.start(await self._database.write(claims.end_turn, claim.turn, claim.epoch, journal.draft, failure))
+                await self._database.write(claims.end_turn, claim.turn, claim.epoch, journal.draft, failure)
                 if claim.needs_title and is_answered(current_turn(journal.events)):
                     self._titles.add(self._in_background(self._agents.name_session(claim, journal.events)))
         finally:

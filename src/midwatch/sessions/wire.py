@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from midwatch.events.types import CompactionTrigger
+from midwatch.events.types import CompactionTrigger, TaskKind, TaskStatus
 from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.shapes import Reply
 from midwatch.text import one_line_json
@@ -50,28 +50,47 @@ class UsageMetadata(Reply):
     total_token_count: int
 
 
-class UserDetail(Reply):
-    kind: Literal["user_message"] = "user_message"
-    person_id: int
-    person_name: str
-    client_msg_id: str
-    files: list[FileInfo]
-
-
 class Citation(Reply):
     """Replace the reply's text from `text_start` to `text_end` with it. Offsets count code points."""
 
     text_start: int
     text_end: int
     source: int
-    """The number that the model knows the call by."""
+    """The number that the model knows the call by. 0 for evidence that a task reported."""
     call_id: str
     """For `session/output`. Blank if there is no such call."""
+    task_id: str
+    """For `session/output` too, if a subagent made the call."""
     quote: str
     verified: bool
     """Whether the call's stored output holds the quote, from `output_start` to `output_end`."""
     output_start: int
     output_end: int
+
+
+class TaskReport(Reply):
+    report_id: str
+    task_id: str
+    kind: TaskKind
+    agent_name: str
+    description: str
+    status: TaskStatus
+    """Running: a batch of a monitor's output. Otherwise, how the task ended."""
+    text: str
+    citations: list[Citation]
+    exit_code: int | None
+    note: str
+
+
+class UserDetail(Reply):
+    kind: Literal["user_message"] = "user_message"
+    source: Literal["person", "task", "parent"]
+    """A task's has only reports. A parent's is the prompt of a subagent."""
+    reports: list[TaskReport]
+    person_id: int
+    person_name: str
+    client_msg_id: str
+    files: list[FileInfo]
 
 
 class ModelDetail(Reply):
@@ -82,7 +101,7 @@ class ModelDetail(Reply):
     cut_off: bool
     """The model reached its output limit."""
     command_reply: bool
-    """Midwatch's own answer to a slash command."""
+    """Midwatch's own answer, as to a slash command."""
     citations: list[Citation]
 
 
@@ -249,6 +268,7 @@ FrameType = Literal[
     "session.rewound",
     "session.renamed",
     "session.deleted",
+    "task.updated",
 ]
 
 

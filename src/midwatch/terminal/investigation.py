@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.markdown import Markdown
 
-from midwatch.agent.assemble import assemble_agent
+from midwatch.agent.assemble import assemble_agent, sandbox_in
 from midwatch.agent.citations import with_footnotes
 from midwatch.environments.sandbox import Sandbox
 from midwatch.errors import MidwatchError
@@ -93,7 +93,7 @@ async def _run_turn(settings: Settings, question: Question, progress: Console) -
                 journal,
                 models=[clients.model(config) for config in configs],
                 secrets=keys,
-                sandbox_folder=folder,
+                environment=sandbox_in(folder, settings),
                 fetch_attachment=fetch,
                 language=question.language,
                 epoch=1,

@@ -73,6 +73,12 @@ class Gate:
     secrets: Sequence[str] = ()
     unavailable: Mapping[str, str] = field(default_factory=dict)
     """Tools that this session may not use, each with the reason."""
+    task_id: str = ""
+    """Of a subagent. It shares the workspace with others, whose calls may have the same ids."""
+
+    @property
+    def file_prefix(self) -> str:
+        return f"{self.task_id}-" if self.task_id else ""
 
     @property
     def offered(self) -> list[tuple[Tool[Any], dict[str, Any]]]:
@@ -107,7 +113,9 @@ class Gate:
             arguments = validated_arguments(tool, call.arguments)
             if not started_before:
                 await self.journal.append(ToolStarted(call_id=call.call_id))
-            context = ToolContext(call.call_id, self.epoch, self.environment, self.timezone, self.language)
+            context = ToolContext(
+                call.call_id, self.epoch, self.environment, self.timezone, self.language, self.task_id
+            )
             output = await tool.run(arguments, context)
         except (ToolError, EnvironmentFault) as error:
             return "error", ToolOutput(str(error))
@@ -133,7 +141,7 @@ class Gate:
         """Also gives the file that holds the whole, if one does."""
         if len(text) <= MAX_OUTPUT_CHARACTERS:
             return text, ""
-        path = f"outputs/{call.call_id}.txt"
+        path = f"outputs/{self.file_prefix}{call.call_id}.txt"
         try:
             await (await self.environment()).write_file(path, text.encode())
             where = f"All of it is in {path}: use grep or read."

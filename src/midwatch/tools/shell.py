@@ -14,9 +14,10 @@ class BashArguments(BaseModel):
     timeout: float = Field(DEFAULT_SECONDS, gt=0, le=MAX_SECONDS, description="Seconds")
 
 
-async def _bash(arguments: BashArguments, context: ToolContext) -> ToolOutput:
+async def run_to_end(arguments: BashArguments, context: ToolContext) -> ToolOutput:
     environment = await context.environment()
-    outcome = await environment.run(Command(arguments.command, arguments.timeout, context.call_id, context.epoch))
+    command = Command(arguments.command, arguments.timeout, context.call_id, context.epoch, context.task_id)
+    outcome = await environment.run(command)
     stop = _reason_for_stop(outcome, arguments.timeout)
     status = f"Exit code {outcome.exit_code}" + (f": {stop}" if stop else "")
     # The status leads, so that it is still there when long output is cut to a preview.
@@ -39,11 +40,9 @@ def _reason_for_stop(outcome: CommandOutcome, seconds: float) -> str | None:
 
 BASH = Tool(
     name="bash",
-    description=(
-        "Run a bash command in /workspace, with no network. Only files there last between calls: "
-        "no variables, directory or background processes."
-    ),
+    description=("Run a bash command in /workspace, with no network. Only files there last between calls."),
     arguments=BashArguments,
-    run=_bash,
+    run=run_to_end,
     read_only=False,
+    runs_commands=True,
 )

@@ -24,6 +24,8 @@ class ToolContext:
     """Starts the session's environment when it is first needed."""
     timezone: str
     language: Literal["en", "zh"]
+    task_id: str = ""
+    """Of the subagent that calls."""
 
 
 @dataclass(frozen=True)
@@ -43,4 +45,5 @@ class Tool(Generic[Arguments]):
     run: Callable[[Arguments, ToolContext], Awaitable[ToolOutput | Asked]]
     """A question leaves the call open until a person answers."""
     read_only: bool
-    """Only a read-only call is run again after a crash."""
+    """Or otherwise safe to repeat. Only such a call is run again after a crash."""
+    runs_commands: bool = False

@@ -1,7 +1,7 @@
 """A session's sandbox as one turn sees it: started when first needed, with the attachments in place."""
 
 import itertools
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Literal
 
 from midwatch.environments.interface import Environment, EnvironmentFault
@@ -20,7 +20,10 @@ class Workspace:
         journal: Journal,
         fetch: Callable[[AttachedFile], Awaitable[bytes]],
         command_problem: str,
+        inherited: Sequence[AttachedFile] | None = None,
     ) -> None:
+        """A subagent inherits the attachments, in a workspace that has been announced already."""
+        self._inherited = inherited
         self._environment = environment
         self._journal = journal
         self._fetch = fetch
@@ -35,9 +38,9 @@ class Workspace:
 
     async def _prepare(self) -> None:
         steps = of_kind(self._journal.events, EnvironmentStep)
-        ready_before = any(step.phase == "ready" for step in steps)
+        ready_before = self._inherited is not None or any(step.phase == "ready" for step in steps)
         mode: Literal["init", "reclaim"] = "reclaim" if ready_before else "init"
-        announced = not steps or steps[-1].phase != "ready"
+        announced = steps[-1].phase != "ready" if steps else not ready_before
         try:
             if announced:
                 await self._journal.append(EnvironmentStep(phase="creating", mode=mode))
@@ -53,7 +56,7 @@ class Workspace:
 
     async def _stage_attachments(self) -> None:
         """Puts back any that is missing or has another size, as after a crash in the middle of writing it."""
-        attached = attached_files(self._journal.events)
+        attached = self._inherited or attached_files(self._journal.events)
         copies = [file.text_copy for file in attached if file.text_copy]
         # A folder may bring a file of the same name as a copy, and then that one is staged.
         for file in {file.path: file for file in [*copies, *attached]}.values():

@@ -2,14 +2,10 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, Request
+from fastapi import Depends, Request
 
 from midwatch.db.database import Database
 from midwatch.settings import Settings
-
-
-def provide(app: FastAPI, *services: object) -> None:
-    app.state.services = {type(service): service for service in services}
 
 
 def provided(kind: type) -> Any:

@@ -1078,6 +1078,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/session/task/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Tasks */
+        post: operations["list_tasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/task/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Task */
+        post: operations["get_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/task/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop Task */
+        post: operations["stop_task"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -1124,6 +1175,11 @@ export interface components {
             session_id: string;
             /** Call Id */
             call_id: string;
+            /**
+             * Task Id
+             * @default
+             */
+            task_id?: string;
             /** Answers */
             answers: string[][];
             /**
@@ -1279,6 +1335,8 @@ export interface components {
             source: number;
             /** Call Id */
             call_id: string;
+            /** Task Id */
+            task_id: string;
             /** Quote */
             quote: string;
             /** Verified */
@@ -1721,7 +1779,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "user" | "assistant" | "assistant_token" | "assistant_reset" | "error" | "notice" | "turn_complete" | "session_turn_settled" | "user_message_enqueued" | "user_message_edited" | "user_message_cancelled" | "session_turn_resumed" | "session.rewound" | "session.renamed" | "session.deleted";
+            type: "user" | "assistant" | "assistant_token" | "assistant_reset" | "error" | "notice" | "turn_complete" | "session_turn_settled" | "user_message_enqueued" | "user_message_edited" | "user_message_cancelled" | "session_turn_resumed" | "session.rewound" | "session.renamed" | "session.deleted" | "task.updated";
             /** Created At */
             created_at: number;
             /** Invocation Id */
@@ -1790,6 +1848,11 @@ export interface components {
              * @default
              */
             invocation_id?: string;
+            /**
+             * Subagents
+             * @default true
+             */
+            subagents?: boolean;
         };
         /** InterruptedDetail */
         InterruptedDetail: {
@@ -2008,6 +2071,11 @@ export interface components {
              * @default false
              */
             asc?: boolean;
+            /**
+             * Include Subagent Sessions
+             * @default false
+             */
+            include_subagent_sessions?: boolean;
         };
         /** LoginRequest */
         LoginRequest: {
@@ -2385,6 +2453,18 @@ export interface components {
             request_id: string;
             data: components["schemas"]["SignedFile"];
         };
+        /** Ok[TaskDetail] */
+        Ok_TaskDetail_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["TaskDetail"];
+        };
+        /** Ok[TaskList] */
+        Ok_TaskList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["TaskList"];
+        };
         /** Ok[TeamInfo] */
         Ok_TeamInfo_: {
             /** Request Id */
@@ -2414,6 +2494,11 @@ export interface components {
             share_token?: string;
             /** Call Id */
             call_id: string;
+            /**
+             * Task Id
+             * @default
+             */
+            task_id?: string;
         };
         /** PageRequest */
         PageRequest: {
@@ -2667,11 +2752,10 @@ export interface components {
             team_id: number;
             /** Team Name */
             team_name: string;
-            /**
-             * Parent Session Id
-             * @default
-             */
+            /** Parent Session Id */
             parent_session_id: string;
+            /** Root Session Id */
+            root_session_id: string;
             /**
              * Entry Kind
              * @enum {string}
@@ -2722,10 +2806,7 @@ export interface components {
             shared_by: number;
             /** Share Version */
             share_version: number;
-            /**
-             * Standing Tasks
-             * @default 0
-             */
+            /** Standing Tasks */
             standing_tasks: number;
             /** Context Window */
             context_window: number;
@@ -2768,6 +2849,8 @@ export interface components {
             search_after_ctx: string;
             /** Pending Messages */
             pending_messages: components["schemas"]["PendingMessage"][];
+            /** Tasks */
+            tasks: components["schemas"]["TaskInfo"][];
             /** Last Event Id */
             last_event_id: string;
             feedback: components["schemas"]["Feedback"];
@@ -2886,6 +2969,127 @@ export interface components {
             /** Evidence */
             evidence: components["schemas"]["Evidence"][];
         };
+        /** TaskDetail */
+        TaskDetail: {
+            task: components["schemas"]["TaskInfo"];
+            /** Command */
+            command: string;
+            /** Output File */
+            output_file: string;
+            /** Output Bytes */
+            output_bytes: number;
+            /** Probed At */
+            probed_at: number;
+            /** Timeline */
+            timeline: components["schemas"]["TimelineEntry"][];
+            /** Omitted */
+            omitted: number;
+        };
+        /** TaskInfo */
+        TaskInfo: {
+            /** Task Id */
+            task_id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "agent" | "shell" | "monitor";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "initializing" | "running" | "awaiting_input" | "awaiting_authorization" | "completed" | "failed" | "interrupted" | "killed";
+            /** Working */
+            working: boolean;
+            /** Session Id */
+            session_id: string;
+            /** Invocation Id */
+            invocation_id: string;
+            /** Call Id */
+            call_id: string;
+            /** Parent Task Id */
+            parent_task_id: string;
+            /** Agent Name */
+            agent_name: string;
+            /** Description */
+            description: string;
+            /** Activity */
+            activity: string;
+            /** Child Session Id */
+            child_session_id: string;
+            /** Exit Code */
+            exit_code: number | null;
+            /** Note */
+            note: string;
+            /** Summary */
+            summary: string;
+            question: components["schemas"]["TaskQuestion"] | null;
+            /** Tool Calls */
+            tool_calls: number;
+            /** Tokens */
+            tokens: number;
+            /** Event Count */
+            event_count: number;
+            /** Started At */
+            started_at: number;
+            /** Ended At */
+            ended_at: number;
+            /** Deadline At */
+            deadline_at: number;
+        };
+        /** TaskList */
+        TaskList: {
+            /** Tasks */
+            tasks: components["schemas"]["TaskInfo"][];
+        };
+        /** TaskQuestion */
+        TaskQuestion: {
+            /** Call Id */
+            call_id: string;
+            /** Questions */
+            questions: components["schemas"]["Question"][];
+        };
+        /** TaskReport */
+        TaskReport: {
+            /** Report Id */
+            report_id: string;
+            /** Task Id */
+            task_id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "agent" | "shell" | "monitor";
+            /** Agent Name */
+            agent_name: string;
+            /** Description */
+            description: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "initializing" | "running" | "awaiting_input" | "awaiting_authorization" | "completed" | "failed" | "interrupted" | "killed";
+            /** Text */
+            text: string;
+            /** Citations */
+            citations: components["schemas"]["Citation"][];
+            /** Exit Code */
+            exit_code: number | null;
+            /** Note */
+            note: string;
+        };
+        /** TaskRequest */
+        TaskRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+            /** Task Id */
+            task_id: string;
+        };
         /** TeamInfo */
         TeamInfo: {
             /** Team Id */
@@ -2951,6 +3155,18 @@ export interface components {
              * @enum {string}
              */
             type: "text";
+            /** Text */
+            text: string;
+        };
+        /** TimelineEntry */
+        TimelineEntry: {
+            /** At */
+            at: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "started" | "output" | "ended";
             /** Text */
             text: string;
         };
@@ -3090,6 +3306,13 @@ export interface components {
              * @enum {string}
              */
             kind: "user_message";
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "person" | "task" | "parent";
+            /** Reports */
+            reports: components["schemas"]["TaskReport"][];
             /** Person Id */
             person_id: number;
             /** Person Name */
@@ -5155,6 +5378,105 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["InterruptRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_tasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ViewRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_TaskList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_TaskDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    stop_task: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskRequest"];
             };
         };
         responses: {

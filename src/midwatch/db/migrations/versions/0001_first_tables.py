@@ -121,6 +121,9 @@ def upgrade() -> None:
         sa.Column("team_id", sa.BigInteger(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("folded_name", sa.Text(), nullable=False),
+        sa.Column("parent_id", sa.Text(), nullable=True),
+        sa.Column("root_id", sa.Text(), nullable=True),
+        sa.Column("task_id", sa.Text(), nullable=False),
         sa.Column("entry_kind", sa.Text(), nullable=False),
         sa.Column("incognito", sa.Boolean(), nullable=False),
         sa.Column("language", sa.Text(), nullable=False),
@@ -155,13 +158,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["account_id"], ["accounts.id"], name=op.f("fk_sessions_account_id"), ondelete="CASCADE"
         ),
+        sa.ForeignKeyConstraint(["parent_id"], ["sessions.id"], name=op.f("fk_sessions_parent_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sessions")),
     )
     with op.batch_alter_table("sessions", schema=None) as batch_op:
         batch_op.create_index(
             batch_op.f("ix_sessions_account_id_updated_at"), ["account_id", "updated_at"], unique=False
         )
+        batch_op.create_index(batch_op.f("ix_sessions_parent_id"), ["parent_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_person_id_updated_at"), ["person_id", "updated_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_sessions_root_id"), ["root_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_team_id_updated_at"), ["team_id", "updated_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_turn_seq"), ["turn_seq"], unique=False)
 
@@ -251,6 +257,7 @@ def upgrade() -> None:
         sa.Column("client_msg_id", sa.Text(), nullable=True),
         sa.Column("seq", sa.BigInteger(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Text(), nullable=False),
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("answer", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_inbox_account_id"), ondelete="CASCADE"),
@@ -353,6 +360,49 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("sign_ins", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_sign_ins_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
+        "tasks",
+        sa.Column("root_id", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("agent_name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("invocation_id", sa.Text(), nullable=False),
+        sa.Column("call_id", sa.Text(), nullable=False),
+        sa.Column("lineage", sa.JSON(), nullable=False),
+        sa.Column("root_invocation_id", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.BigInteger(), nullable=False),
+        sa.Column("timezone", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("working", sa.Boolean(), nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("ended_at", sa.BigInteger(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=False),
+        sa.Column("citations", sa.JSON(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("child_session_id", sa.Text(), nullable=False),
+        sa.Column("activity", sa.Text(), nullable=False),
+        sa.Column("question", sa.JSON(), nullable=True),
+        sa.Column("tool_calls", sa.BigInteger(), nullable=False),
+        sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.Column("command", sa.Text(), nullable=False),
+        sa.Column("deadline_at", sa.BigInteger(), nullable=False),
+        sa.Column("node_id", sa.Text(), nullable=False),
+        sa.Column("probed_at", sa.BigInteger(), nullable=False),
+        sa.Column("event_count", sa.BigInteger(), nullable=False),
+        sa.Column("output_bytes", sa.BigInteger(), nullable=False),
+        sa.Column("exit_code", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_tasks_account_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["root_id"], ["sessions.id"], name=op.f("fk_tasks_root_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("root_id", "id", name=op.f("pk_tasks")),
+        sa.UniqueConstraint("session_id", "call_id", name=op.f("uq_tasks_session_id_call_id")),
+    )
+    with op.batch_alter_table("tasks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tasks_ended_at_root_id"), ["ended_at", "root_id"], unique=False)
 
     op.create_table(
         "team_members",
