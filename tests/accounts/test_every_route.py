@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.api import Api, failure_of, parts
 from tests.support.files import present, publish
-from tests.support.script import Hold, say
+from tests.support.script import Hold, bash, say
 
 PUBLIC = {
     "/healthz",
@@ -72,7 +72,7 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
     team_id, model_id = victim.member.team_ids[0], victim.add_model(model, model_name=SECRET)
     session_id, files = present(victim, model, {SECRET: SECRET}, team_id=team_id)
     artifact, hold = publish(victim, files[SECRET]), Hold()
-    model.script(say(SECRET, holds={0: hold}))
+    model.script(bash("sleep 60", run_in_background=True), say(SECRET, holds={0: hold}))
     victim.send(session_id, SECRET)
     hold.wait_until_reached()
     theirs = {
@@ -86,6 +86,7 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "model_id": model_id,
         "environment_id": "env_of_another_account",
         "call_id": parts(victim.get(session_id)["events"], "function_call")[0]["id"],
+        "task_id": victim.get(session_id)["tasks"][0]["task_id"],
         "file_id": files[SECRET]["file_id"],
         "artifact_id": artifact["artifact_id"],
     }
@@ -93,7 +94,13 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
     def holdings():
         lists = [victim.call(f"{noun}/list") for noun in ("member", "team", "key", "model", "artifact/gallery")]
         page = victim.get(session_id)
-        return lists, page["events"], page["pending_messages"], [page["session"][name] for name in SESSION_STATE]
+        return (
+            lists,
+            page["events"],
+            page["tasks"],
+            page["pending_messages"],
+            [page["session"][name] for name in SESSION_STATE],
+        )
 
     before, intruder, tried = holdings(), either_server.member(), 0
     for method, path, kind, schema in operations(document):

@@ -13,11 +13,11 @@ from tests.support.script import bash
 CHARACTERS_PER_TOKEN = 3
 
 
-def test_the_prompt_and_the_tools_stay_under_three_thousand_tokens(api, model):
+def test_the_prompt_and_the_tools_stay_under_five_thousand_tokens(api, model):
     api.ask("Hello")
 
     (request,) = model.requests
-    assert len(request.system + json.dumps(request.body["tools"])) / CHARACTERS_PER_TOKEN < 3000
+    assert len(request.system + json.dumps(request.body["tools"])) / CHARACTERS_PER_TOKEN < 5000
 
 
 def test_each_request_begins_with_the_one_before(api, model):

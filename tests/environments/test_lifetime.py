@@ -2,22 +2,12 @@ import asyncio
 import os
 import time
 import uuid
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from midwatch.environments.interface import Command, EnvironmentFault
 from midwatch.environments.sandbox import Sandbox, sandbox_problem
-
-
-def processes_named(name):
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if name.encode() in (process / "cmdline").read_bytes():
-                found.append(process.name)
-    return found
+from tests.support.processes import processes_named
 
 
 def wait_until(condition):

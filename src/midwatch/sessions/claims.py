@@ -98,14 +98,12 @@ def end_turn(
 def request_stop(tx: Transaction, caller: Caller, request: InterruptRequest) -> TurnKey | None:
     """Gives the turn that has yet to end. No report wakes the agent that has just been stopped."""
     session = find_session(tx, caller, request.session_id, "continue", lock=True, or_child=True)
-    if session.invocation_id and request.invocation_id not in ("", session.invocation_id):
-        return None
     if session.task_id:
         task_lifecycle.stop_by_user(tx, task_of(tx, session))
         return None
     if request.subagents:
         task_lifecycle.stop_subagents(tx, session)
-    if not session.turn_seq:
+    if not session.turn_seq or request.invocation_id not in ("", session.invocation_id):
         return None
     hold_reports(tx, session.id)
     session.stop_requested = True

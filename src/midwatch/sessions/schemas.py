@@ -171,6 +171,8 @@ class SessionInfo(Reply):
     """A turn runs, or a subagent is at work."""
     needs_input: bool
     """It or a subagent waits for a person."""
+    asked_at: int
+    """Since when the newest of those questions has waited."""
     has_unread: bool
     created_at: int
     updated_at: int

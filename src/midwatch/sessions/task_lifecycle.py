@@ -74,6 +74,7 @@ def follow(tx: Transaction, child: SessionRow) -> None:
     status: TaskStatus = "awaiting_input" if question else "running"
     if (task.status, task.working, task.question) != (status, bool(child.turn_seq), question):
         task.status, task.working, task.question = status, bool(child.turn_seq), question
+        task.asked_at = child.waiting_since
         announce(tx, task)
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, select
 from midwatch.db.base import Transaction
 from midwatch.errors import InvalidParameter, ResourceNotFound
 from midwatch.sessions.models import SessionRow
-from midwatch.sessions.task_models import NEEDS_A_PERSON, TaskRow
+from midwatch.sessions.task_models import TaskRow
 from midwatch.sessions.task_schemas import TaskInfo
 from midwatch.sessions.tree import root_of
 from midwatch.text import shorten
@@ -50,7 +50,7 @@ class Activity:
     """Of a session and all that is below it."""
 
     running: bool
-    needs_input: bool
+    asked_at: int
     standing_tasks: int
 
 
@@ -63,7 +63,7 @@ def activities(tx: Transaction, sessions: Sequence[SessionRow]) -> list[Activity
 def _activity(session: SessionRow, live: Sequence[TaskRow]) -> Activity:
     return Activity(
         running=bool(session.turn_seq) or any(task.working for task in live),
-        needs_input=bool(session.waiting_since) or any(task.status in NEEDS_A_PERSON for task in live),
+        asked_at=max([session.waiting_since, *(task.asked_at for task in live)]),
         standing_tasks=sum(task.kind != "agent" for task in live),
     )
 

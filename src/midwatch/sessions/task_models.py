@@ -52,6 +52,7 @@ class TaskRow(Base):
     child_session_id: Mapped[Blank]
     activity: Mapped[Blank]
     question: Mapped[dict[str, Any] | None] = mapped_column(JSON)
+    asked_at: Mapped[Count]
     tool_calls: Mapped[Count]
     tokens: Mapped[Count]
 

@@ -4,6 +4,7 @@ import asyncio
 import contextvars
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from contextlib import suppress
 from typing import Any
 
 from midwatch.environments.interface import Command, CommandOutcome, Environment, EnvironmentFault
@@ -116,8 +117,8 @@ class Processes:
             await environment.spawn(task.id, command, task.output_file)
             await self._record(task, Sighting(0))
         except EnvironmentFault as fault:  # the call's own result tells the agent
-            self._starting.discard((task.root_id, task.id))
-            await self._record(task, Sighting(0, ending=Ending("failed", str(fault), telling="never")))
+            with suppress(asyncio.CancelledError):  # ending the task cancels its watcher, which this is
+                await self._record(task, Sighting(0, ending=Ending("failed", str(fault), telling="never")))
             raise
         except asyncio.CancelledError:
             await environment.release(task.id)

@@ -2790,6 +2790,8 @@ export interface components {
             is_running: boolean;
             /** Needs Input */
             needs_input: boolean;
+            /** Asked At */
+            asked_at: number;
             /** Has Unread */
             has_unread: boolean;
             /** Created At */

@@ -387,6 +387,7 @@ def upgrade() -> None:
         sa.Column("child_session_id", sa.Text(), nullable=False),
         sa.Column("activity", sa.Text(), nullable=False),
         sa.Column("question", sa.JSON(), nullable=True),
+        sa.Column("asked_at", sa.BigInteger(), nullable=False),
         sa.Column("tool_calls", sa.BigInteger(), nullable=False),
         sa.Column("tokens", sa.BigInteger(), nullable=False),
         sa.Column("command", sa.Text(), nullable=False),
