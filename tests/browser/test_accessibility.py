@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 
 from tests.browser.console import button, dialog, link, region, row, send, sign_in, transcript
 from tests.browser.sidebar import PHONE, chats, choose, named_session, new_team, open_filters, search_box
-from tests.support.script import call, say
+from tests.browser.tasks import conversation, delegate, detail, dispatch_line, group, line, tasks_button
+from tests.support.script import Reply, call, fail, say, tool_call
+from tests.support.tasks import cast
 
 AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
 # A frame holds an artifact, which is a model's work and not the console's.
@@ -144,3 +146,25 @@ def test_a_session_and_its_artifacts(page, model, audit):
     button(page, "Open sidebar").click()
     expect(search_box(page)).to_be_visible()
     audit(page, "sidebar on a phone")
+
+
+def test_tasks(page, model, audit):
+    watch = tool_call("monitor", command="echo pool at 98%; sleep 600", description="Pool use")
+    cast(
+        model,
+        Explain=[Reply(calls=[watch, delegate("Find the region"), delegate("Check the queue")])],
+        region=[call("ask_user", questions=[{"question": "Where?", "options": ["EU", "US"]}])],
+        queue=[fail(400)] * 3,
+    )
+    send(page, "Explain")
+    line(conversation(page), "pool at 98%").click()
+    tasks_button(page).click()
+    for name in ["Needs you", "Running", "Finished"]:
+        expect(group(page, name)).to_have_count(1)
+    audit(page, "tasks")
+    line(group(page, "Running"), "Pool use").click()
+    expect(detail(page).get_by_role("list", name="Timeline")).to_be_visible()
+    audit(page, "monitor")
+    dispatch_line(page, "Find the region").click()
+    expect(detail(page).get_by_role("log")).to_contain_text("Where?")
+    audit(page, "subagent")

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.browser.tasks import delegate
 from tests.support.api import of_kind, tokens
-from tests.support.script import Hold, Reply, call, say, tool_call
+from tests.support.script import Hold, Reply, bash, call, say, tool_call
+from tests.support.tasks import cast
 from tests.support.waiting import eventually
 
 HERE = Path(__file__).parent
@@ -166,7 +168,8 @@ def test_a_snapshot_plus_frames_equals_a_fresh_load(api, model, replay):
             fresh.catch_up(page)
             fresh.disconnect()
             expected, session = replay(fresh), page["session"]
-            assert (expected["running"], expected["waiting"]) == (session["is_running"], session["needs_input"])
+            assert expected["running"] == session["is_running"]
+            assert expected["waiting"] == expected["asking"] == session["needs_input"]
             assert expected["draft"] == (SO_FAR if session["is_running"] else None)
             kinds.update(event["detail"]["kind"] for event in page["events"])
 
@@ -183,3 +186,61 @@ def test_a_snapshot_plus_frames_equals_a_fresh_load(api, model, replay):
 
     assert set(taken) == set(WEIGHTS)
     assert kinds >= {"asked", "compacting", "compacted", "interrupted", "tool_result"}
+
+
+def test_so_it_does_with_tasks(api, model, replay):
+    first, second = Hold(), Hold()
+    question = call("ask_user", questions=[{"question": "Where?"}])
+    watch = tool_call("monitor", command="sleep 600", description="Pool use")
+    cast(
+        model,
+        Begin=[Reply(calls=[watch, delegate("Wait")]), question],
+        Wait=[bash("true"), say("Still here", holds={1: first})],
+        Delegate=[Reply(calls=[delegate("Ask")]), say("Sent.")],
+        Ask=[question, say("Still here", holds={1: second})],
+    )
+    session_id = api.new_session()
+    api.call("session/rename", session_id=session_id, session_name="Outage")
+    tabs = [Tab(api, session_id)]
+
+    def act(route, statuses, asking=False, hold=None, **body):
+        """Compares the tabs once the tasks have come to these states, and the root's turns have ended."""
+        api.call(f"session/{route}", session_id=session_id, **body)
+        tabs.append(Tab(api, session_id))
+        if hold:
+            hold.wait_until_reached()
+
+        def page_if_resting():
+            page = api.get(session_id)
+            last = page["events"][-1]
+            ended = last["detail"]["kind"] == "asked" if asking else last["turn_complete"]
+            return ended and [task["status"] for task in page["tasks"]] == statuses.split() and page
+
+        def agree():
+            page = eventually(page_if_resting, statuses)
+            fresh = Tab(api, session_id)
+            fresh.disconnect()
+            for tab in tabs:
+                tab.streams[-1].until(lambda _, tab=tab: tab.cursor >= page["last_event_id"])
+            states = [replay(tab) for tab in (fresh, *tabs)]
+            # A report may have begun another turn meanwhile.
+            if api.get(session_id)["last_event_id"] != page["last_event_id"]:
+                return None
+            assert states == [{**states[0], "tasks": page["tasks"], "running": False, "asking": asking}] * len(states)
+            return page
+
+        return eventually(agree)
+
+    page = act("message", "running running", asking=True, hold=first, query="Begin")
+    assert page["session"]["is_running"]
+    model.script(Reply(calls=[delegate("Delegate")]))
+    page = act("message", "running running running awaiting_input", query="Go on")
+    later, (_, held, _, asker) = page["events"][-1]["invocation_id"], page["tasks"]
+    answer = {"task_id": asker["task_id"], "call_id": asker["question"]["call_id"], "answers": [["EU"]]}
+    act("answer", "running running running running", hold=second, **answer)
+    act("task/stop", "running interrupted running running", task_id=held["task_id"])
+    act("interrupt", "running interrupted interrupted interrupted")
+    act("rewind", "running interrupted", invocation_id=later, query="Never mind")
+    for tab in tabs:
+        tab.disconnect()
+    api.call("session/delete", session_id=session_id)

@@ -15,6 +15,7 @@ test.each([
 test('sizes, durations and ages take the unit that fits', () => {
   expect([999, 20 * 1024 ** 2].map(formatBytes)).toEqual(['999 B', '20 MB'])
   expect([40, 59_999, 61_000].map((ms) => formatDuration(ms, 'en'))).toEqual(['40ms', '59s', '1m 1s'])
+  expect([3_660_000, 180_000_000].map((ms) => formatDuration(ms, 'en'))).toEqual(['1h 1m', '2d 2h'])
   expect([-5, 300_000, 3 * 3_600_000, 72 * 3_600_000].map((ms) => formatAge(ms, 'en'))).toEqual([
     null,
     '5m',

@@ -35,9 +35,12 @@ function inUnit(value: number, unit: string, language: string): string {
 
 export function formatDuration(ms: number, language: string): string {
   if (ms < 1000) return inUnit(Math.max(0, Math.round(ms)), 'millisecond', language)
-  const seconds = Math.floor(ms / 1000)
-  if (seconds < 60) return inUnit(seconds, 'second', language)
-  return `${inUnit(Math.floor(seconds / 60), 'minute', language)} ${inUnit(seconds % 60, 'second', language)}`
+  const whole = (size: number, unit: string, within = Infinity) =>
+    inUnit(Math.floor((ms % within) / size), unit, language)
+  if (ms < MINUTE) return whole(1000, 'second')
+  if (ms < HOUR) return `${whole(MINUTE, 'minute')} ${whole(1000, 'second', MINUTE)}`
+  if (ms < DAY) return `${whole(HOUR, 'hour')} ${whole(MINUTE, 'minute', HOUR)}`
+  return `${whole(DAY, 'day')} ${whole(HOUR, 'hour', DAY)}`
 }
 
 /** Such as 5m, 3h or 3d. Null under a minute. */

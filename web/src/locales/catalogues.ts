@@ -4,6 +4,23 @@ import * as composer from './composer'
 import * as session from './session'
 import * as settings from './settings'
 import * as shell from './shell'
+import * as tasks from './tasks'
 
-export const en = { ...common.en, ...shell.en, ...composer.en, ...session.en, ...artifacts.en, ...settings.en }
-export const zh = { ...common.zh, ...shell.zh, ...composer.zh, ...session.zh, ...artifacts.zh, ...settings.zh }
+export const en = {
+  ...common.en,
+  ...shell.en,
+  ...composer.en,
+  ...session.en,
+  ...tasks.en,
+  ...artifacts.en,
+  ...settings.en,
+}
+export const zh = {
+  ...common.zh,
+  ...shell.zh,
+  ...composer.zh,
+  ...session.zh,
+  ...tasks.zh,
+  ...artifacts.zh,
+  ...settings.zh,
+}

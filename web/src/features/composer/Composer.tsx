@@ -38,7 +38,7 @@ interface Props {
   editing?: Editing
   onSend: (outgoing: Outgoing) => Promise<void>
   onSent?: () => void
-  /** Given while there is a turn to stop. */
+  /** Given while there is a turn or a subagent to stop. */
   onStop?: () => Promise<unknown>
   /** Selectors beside the attach button. */
   children?: ReactNode

@@ -1,4 +1,7 @@
 import { useTranslation } from 'react-i18next'
+import { useTasks } from '@/features/tasks/context'
+import { StopsTasks } from '@/features/tasks/StopsTasks'
+import { startedBy } from '@/features/tasks/tasks'
 import { FormDialog } from '@/ui/Dialog'
 import type { Turn } from './state'
 import type { Rewind } from './useRewind'
@@ -10,11 +13,16 @@ interface Props {
   onClose: () => void
 }
 
+function beganWithMessage({ events: [first] }: Turn): boolean {
+  return first?.detail.kind === 'user_message' && first.detail.source === 'person'
+}
+
 export function RewindDialog({ rewind, turns, onConfirm, onClose }: Props) {
   const { t } = useTranslation()
   const target = turns.findIndex((turn) => turn.invocationId === rewind.invocation_id)
   const later = target < 0 ? [] : turns.slice(target + 1)
-  const count = later.filter((turn) => turn.events[0]?.detail.kind === 'user_message').length
+  const count = later.filter(beganWithMessage).length
+  const tasks = startedBy([rewind.invocation_id, ...later.map((turn) => turn.invocationId)], useTasks())
   const retrying = rewind.query === undefined
   return (
     <FormDialog
@@ -23,6 +31,8 @@ export function RewindDialog({ rewind, turns, onConfirm, onClose }: Props) {
       submitLabel={t(retrying ? 'rewind.retry' : 'rewind.confirm')}
       onSubmit={() => onConfirm(rewind)}
       onClose={onClose}
-    />
+    >
+      <StopsTasks tasks={tasks} />
+    </FormDialog>
   )
 }

@@ -1,6 +1,4 @@
-import { ArrowDown } from 'lucide-react'
 import { useMemo, useRef, useState } from 'react'
-import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { useMe } from '@/api/queries'
@@ -9,8 +7,10 @@ import { Composer } from '@/features/composer/Composer'
 import { sendMessage, type Outgoing } from '@/features/composer/send'
 import { Page } from '@/features/shell/Page'
 import { VersionNotice } from '@/features/shell/VersionNotice'
+import { TasksContext } from '@/features/tasks/context'
+import { TaskCount } from '@/features/tasks/TaskCount'
+import { WithTasks } from '@/features/tasks/WithTasks'
 import { usePageTitle } from '@/lib/hooks'
-import { IconButton } from '@/ui/Button'
 import { Notice } from '@/ui/Notice'
 import type { SessionAddress } from './address'
 import { EvidenceDialog, type EvidenceChoice } from './citations/EvidenceDialog'
@@ -21,11 +21,12 @@ import { QueueCard } from './QueueCard'
 import { RewindDialog } from './RewindDialog'
 import { SessionProblem } from './SessionProblem'
 import { SharedNotice } from './SharedNotice'
-import { activeInvocation, splitPending } from './state'
+import { activeInvocation, isAsking, splitPending } from './state'
+import { ToLatest } from './ToLatest'
 import { Transcript } from './Transcript'
 import { useFollowScroll } from './useFollowScroll'
 import { useRewind } from './useRewind'
-import { fetchEvents, useSession } from './useSession'
+import { loadOlderPage, useSession } from './useSession'
 import { useTurnLink } from './useTurnLink'
 
 export function SessionView({ address, snapshot }: { address: SessionAddress; snapshot: SessionPage }) {
@@ -41,7 +42,7 @@ type Props = { address: SessionAddress; snapshot: SessionPage } & ReturnType<typ
 function Conversation({ address, snapshot, state, dispatch, unreachable }: Props) {
   const { t } = useTranslation()
   const { person_id } = useMe()
-  const { session_id, session_name, can_continue, needs_input } = state.info
+  const { session_id, session_name, can_continue } = state.info
   const { viewRef, behind, follow, reveal, holdPosition } = useFollowScroll()
   const { linked, seeking } = useTurnLink(state, loadOlder, reveal)
   const { queued } = splitPending(state)
@@ -58,6 +59,7 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
       address,
       readerId: person_id,
       canContinue: can_continue,
+      answerTo: can_continue ? { session_id: address.session_id } : undefined,
       edit,
       retry,
       fork: setForkFrom,
@@ -77,36 +79,27 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
     follow()
   }
 
-  async function loadOlder(limit?: number) {
-    const cursor = state.olderCursor
-    const page = await fetchEvents(address, cursor, limit)
-    const restorePosition = holdPosition()
-    flushSync(() => dispatch({ type: 'older', cursor, page }))
-    restorePosition()
+  function loadOlder(limit?: number) {
+    return loadOlderPage(address, { state, dispatch }, holdPosition, limit)
   }
 
-  const whenIdle = needs_input ? 'questions.placeholder' : 'composer.followUp'
-  return (
+  const stoppable = invocation_id !== undefined || state.tasks.some((task) => task.working)
+  const whenIdle = isAsking(state) ? 'questions.placeholder' : 'composer.followUp'
+  const page = (
     <Page header={<SessionHeader info={state.info} title={title} feedback={snapshot.feedback} />}>
       <div ref={viewRef} className="relative min-h-0 flex-1 overflow-y-auto">
-        <SessionContext value={tools}>
-          <Transcript
-            state={state}
-            marked={rewinding.editing?.key ?? linked}
-            passing={linked !== ''}
-            viewRef={viewRef}
-            onLoadOlder={loadOlder}
-          />
-        </SessionContext>
+        <Transcript
+          label={t('session.transcript')}
+          state={state}
+          marked={rewinding.editing?.key ?? linked}
+          passing={linked !== ''}
+          viewRef={viewRef}
+          onLoadOlder={loadOlder}
+        />
       </div>
       <div ref={footer} className="column relative space-y-2 pb-3 sm:pb-4">
-        {behind && (
-          <div className="absolute -top-11 left-1/2 -translate-x-1/2 rounded-lg bg-raised">
-            <IconButton label={t('session.toLatest')} variant="secondary" onClick={follow}>
-              <ArrowDown />
-            </IconButton>
-          </div>
-        )}
+        {behind && <ToLatest onClick={follow} />}
+        <TaskCount turnRunning={invocation_id !== undefined} />
         {seeking && <Notice>{t('session.seeking')}</Notice>}
         {unreachable && <Notice tone="warning">{t('session.reconnecting')}</Notice>}
         <VersionNotice />
@@ -122,30 +115,43 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
             placeholder={t(invocation_id ? 'composer.whileRunning' : whenIdle)}
             editing={rewinding.editing}
             onSend={send}
-            onStop={invocation_id ? () => call('session/interrupt', { session_id, invocation_id }) : undefined}
+            onStop={stoppable ? () => call('session/interrupt', { session_id, invocation_id }) : undefined}
           />
         ) : (
           <SharedNotice onFork={() => setForkFrom('')} />
         )}
       </div>
-      {evidence && <EvidenceDialog address={address} choice={evidence} onClose={() => setEvidence(undefined)} />}
-      {rewinding.unconfirmed && (
-        <RewindDialog
-          rewind={rewinding.unconfirmed}
-          turns={state.turns}
-          onConfirm={rewinding.send}
-          onClose={rewinding.dismiss}
-        />
-      )}
-      {forkFrom !== undefined && (
-        <ForkDialog
-          address={address}
-          info={state.info}
-          invocationId={forkFrom}
-          running={state.running}
-          onClose={() => setForkFrom(undefined)}
-        />
-      )}
     </Page>
+  )
+  return (
+    <SessionContext value={tools}>
+      <TasksContext value={state.tasks}>
+        <WithTasks>{page}</WithTasks>
+        {evidence && (
+          <EvidenceDialog
+            address={evidence.address ?? address}
+            choice={evidence}
+            onClose={() => setEvidence(undefined)}
+          />
+        )}
+        {rewinding.unconfirmed && (
+          <RewindDialog
+            rewind={rewinding.unconfirmed}
+            turns={state.turns}
+            onConfirm={rewinding.send}
+            onClose={rewinding.dismiss}
+          />
+        )}
+        {forkFrom !== undefined && (
+          <ForkDialog
+            address={address}
+            info={state.info}
+            invocationId={forkFrom}
+            running={state.running}
+            onClose={() => setForkFrom(undefined)}
+          />
+        )}
+      </TasksContext>
+    </SessionContext>
   )
 }

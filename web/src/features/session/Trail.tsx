@@ -3,14 +3,16 @@ import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { formatDuration } from '@/lib/format'
 import { DisclosureButton } from '@/ui/Disclosure'
+import { countByCategory } from './calls'
 import { ItemCard } from './cards/ItemCard'
-import type { Item } from './outline'
+import type { Item, ToolItem } from './outline'
 
-/** A trail this short takes hardly more room than its fold would. */
+/** A trail this short takes hardly more room than its fold would, unless it has a group of calls to sum up. */
 const UNFOLDED_STEPS = 3
 
-/** What a person said, and where the agent's memory was cut, stay in view. */
+/** What a person said, subagents, and where the agent's memory was cut, stay in view. */
 function isStep(item: Item): boolean {
+  if (item.kind === 'tool') return item.name !== 'agent_dispatch' || item.status === 'error'
   return item.kind !== 'question' && item.kind !== 'compacted'
 }
 
@@ -27,15 +29,22 @@ interface Props {
 export function Trail({ items, running, answered, durationMs, children }: Props) {
   const { t, i18n } = useTranslation()
   const [open, setOpen] = useState(false)
-  const count = items.filter(isStep).length
-  const foldable = !running && answered && count > UNFOLDED_STEPS
+  const steps = items.filter(isStep)
+  const calls = steps.filter((item) => item.kind === 'tool')
+  const count = steps.length
+  const foldable = !running && answered && (count > UNFOLDED_STEPS || calls.length > 1)
   const folded = foldable && !open
   return (
     <div className="empty:hidden">
       {foldable && (
         <DisclosureButton open={open} onToggle={() => setOpen(!open)}>
           <Footprints />
-          {t('session.trail', { count, duration: formatDuration(durationMs, i18n.language) })}
+          <span className="flex flex-wrap items-baseline gap-x-2 py-1">
+            {calls.length > 0 && <CallSummary calls={calls} />}
+            <span className="not-first:text-xs">
+              {t('session.trail', { count, duration: formatDuration(durationMs, i18n.language) })}
+            </span>
+          </span>
         </DisclosureButton>
       )}
       {items.length > 0 && (
@@ -56,4 +65,11 @@ export function Trail({ items, running, answered, durationMs, children }: Props)
       {children}
     </div>
   )
+}
+
+/** Such as "Ran 1 command, started 1 background command". */
+function CallSummary({ calls }: { calls: ToolItem[] }) {
+  const { t } = useTranslation()
+  const phrases = countByCategory(calls).map(({ category, count }) => t(`calls.${category}`, { count }))
+  return <span>{phrases.join(t('calls.separator')).replace(/^./, (first) => first.toUpperCase())}</span>
 }

@@ -11,6 +11,7 @@ import { splitPending, type SessionState } from './state'
 import { inStretches, Stretch } from './Stretch'
 
 interface Props {
+  label: string
   state: SessionState
   /** The invocation id of a turn to point out. */
   marked: string
@@ -20,7 +21,7 @@ interface Props {
   onLoadOlder: () => Promise<void>
 }
 
-export function Transcript({ state, marked, passing, viewRef, onLoadOlder }: Props) {
+export function Transcript({ label, state, marked, passing, viewRef, onLoadOlder }: Props) {
   const { t } = useTranslation()
   const older = useMutation({ mutationFn: () => onLoadOlder(), onError: toastError })
   const { starting } = splitPending(state)
@@ -28,7 +29,7 @@ export function Transcript({ state, marked, passing, viewRef, onLoadOlder }: Pro
   const [originId] = useState(turns[0]?.invocationId)
   const stretches = useMemo(() => inStretches(turns, originId), [turns, originId])
   return (
-    <div role="log" aria-label={t('session.transcript')} aria-busy={running} className="column space-y-6 py-6">
+    <div role="log" aria-label={label} aria-busy={running} className="column space-y-6 py-6">
       {state.olderCursor && (
         <div className="text-center">
           <Button busy={older.isPending} onClick={() => older.mutate()}>

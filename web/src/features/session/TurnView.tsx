@@ -3,6 +3,7 @@ import { memo, useMemo } from 'react'
 import { useTranslation } from 'react-i18next'
 import { PresentedFiles } from '@/features/artifacts/PresentedFiles'
 import { FindingsCard } from '@/features/findings/FindingsCard'
+import { ReportLine } from '@/features/tasks/ReportLine'
 import { Badge } from '@/ui/Badge'
 import { Answer, BuiltinLabel } from './cards/Answer'
 import { Compacting } from './cards/Compaction'
@@ -31,17 +32,24 @@ export const TurnView = memo(function TurnView({ turn, latest, running, marked, 
   const { invocationId, events } = turn
   const settled = useMemo(() => outline(events, running), [events, running])
   const shown = withDraft(settled, draft)
-  const { prompt, trail, warnings, answer, report, todos, presented, compacting, fork, interrupted } = shown
+  const { reports, prompt, trail, warnings, answer, report, todos, presented, compacting, fork, interrupted } = shown
   if (fork) return <ForkDivider fork={fork} />
 
   const hasWork = !latest || running || answer !== undefined || trail.some((item) => item.kind !== 'model_retry')
   return (
     <article data-turn={invocationId} tabIndex={-1} className="space-y-4 outline-none">
+      {reports.length > 0 && (
+        <div>
+          {reports.map((each) => (
+            <ReportLine key={each.report_id} report={each} />
+          ))}
+        </div>
+      )}
       {prompt && (
         <UserMessage
           text={prompt.text}
           files={prompt.files}
-          author={prompt.personId === readerId ? undefined : prompt.personName}
+          author={prompt.fromParent ? t('tasks.prompt') : prompt.personId === readerId ? undefined : prompt.personName}
           marked={marked}
         >
           <MessageActions invocationId={invocationId} text={prompt.text} hasWork={hasWork} />

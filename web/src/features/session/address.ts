@@ -7,7 +7,13 @@ export interface SessionAddress {
   share_token: string
 }
 
-type Fragment = Partial<Record<'share_token' | 'turn', string>>
+/** A subagent's question is answered in the root session, under its task. */
+export interface AnswerAddress {
+  session_id: string
+  task_id?: string
+}
+
+type Fragment = Partial<Record<'share_token' | 'turn' | 'panel', string>>
 
 export function useFragment(name: keyof Fragment): string {
   return useLocation({ select: ({ hash }) => new URLSearchParams(hash).get(name) ?? '' })

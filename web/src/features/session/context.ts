@@ -1,5 +1,5 @@
 import { createContext, use } from 'react'
-import type { SessionAddress } from './address'
+import type { AnswerAddress, SessionAddress } from './address'
 import type { EvidenceChoice } from './citations/EvidenceDialog'
 
 /** What a turn needs of its page. It must seldom change, since every turn then renders again. */
@@ -7,9 +7,11 @@ export interface SessionTools {
   address: SessionAddress
   readerId: number
   canContinue: boolean
+  /** Where the answer to a question is sent. Absent if the reader can't answer. */
+  answerTo?: AnswerAddress
   edit(invocationId: string, text: string): void
   retry(invocationId: string, losesWork: boolean): void
-  fork(invocationId: string): void
+  fork?(invocationId: string): void
   showEvidence(choice: EvidenceChoice): void
   /** Goes back to the end of the transcript, and to the composer. */
   answered(): void

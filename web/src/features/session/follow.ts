@@ -22,6 +22,7 @@ export interface Listener {
 
 export class Follower {
   private stopped = false
+  private finishing = false
   private cutShort = () => {}
   private lastEventId: string
   private readonly address: SessionAddress
@@ -39,15 +40,23 @@ export class Follower {
     this.cutShort()
   }
 
+  /** For a session that has no more to come: reads what is left of it, and gives the connection back for good. */
+  finish(): void {
+    this.finishing = true
+    this.cutShort()
+  }
+
   private async run(): Promise<void> {
     const reconsider = () => this.cutShort()
     document.addEventListener('visibilitychange', reconsider)
     let failures = 0
     while (!this.stopped) {
-      const lease = document.hidden ? undefined : claimStreamSlot()
+      const last = this.finishing
+      const lease = document.hidden || last ? undefined : claimStreamSlot()
       let pause = lease ? PAUSE_MS.resuming : PAUSE_MS.glancing
       try {
-        await this.read(lease)
+        const whole = await this.read(lease)
+        if (last && whole) break
         failures = 0
       } catch (error) {
         if (!isTransient(error)) {
@@ -62,8 +71,11 @@ export class Follower {
     document.removeEventListener('visibilitychange', reconsider)
   }
 
-  /** Throws only if the stream didn't open. A break after that is ordinary: proxies cut long connections. */
-  private async read(lease: Lease | undefined): Promise<void> {
+  /**
+   * Gives whether it reached the stream's end. Throws only if the stream didn't open. A break after that is ordinary:
+   * proxies cut long connections.
+   */
+  private async read(lease: Lease | undefined): Promise<boolean> {
     const connection = new AbortController()
     const close = () => {
       connection.abort()
@@ -89,8 +101,10 @@ export class Follower {
         this.lastEventId = frames.findLast((frame) => frame.event_id)?.event_id ?? this.lastEventId
         if (frames.length > 0) this.listener.onFrames(frames)
       })
+      return true
     } catch (error) {
       if (!opened && !connection.signal.aborted) throw error
+      return false
     } finally {
       clearTimeout(deadline)
       clearInterval(renewal)

@@ -1,5 +1,5 @@
 /** Arranges a turn's events for reading: the prompt, the trail that folds away, and what must stay in view. */
-import type { Citation, FileInfo, Report, Schemas, SessionEvent, Todo } from '@/api/types'
+import type { Citation, FileInfo, Report, Schemas, SessionEvent, TaskReport, Todo } from '@/api/types'
 import { withoutBegunCitation } from './citations/pieces'
 import type { Draft } from './state'
 
@@ -8,6 +8,8 @@ export interface Prompt {
   files: FileInfo[]
   personId: number
   personName: string
+  /** Whether it is a subagent's prompt, which the agent above it wrote. */
+  fromParent: boolean
 }
 
 export interface ToolItem {
@@ -62,6 +64,9 @@ export type Item =
   | Schemas['LimitDetail']
 
 export interface Outline {
+  /** What tasks had to tell when the turn began. */
+  reports: TaskReport[]
+  /** Absent if reports alone woke the turn. */
   prompt?: Prompt
   trail: Item[]
   /** Problems, which bear on how far to trust the answer, and so never fold. */
@@ -86,6 +91,7 @@ const TOOLS_WITH_CARDS = new Set(['write_todos', 'ask_user'])
 
 export function outline(events: SessionEvent[], running: boolean): Outline {
   const result: Outline = {
+    reports: [],
     trail: [],
     warnings: [],
     presented: [],
@@ -128,11 +134,14 @@ function addEvent(result: Outline, event: SessionEvent): void {
   result.compacting = undefined
   switch (detail.kind) {
     case 'user_message':
+      result.reports.push(...detail.reports)
+      if (detail.source === 'task') return
       result.prompt = {
         text: textOf(event, false),
         files: detail.files,
         personId: detail.person_id,
         personName: detail.person_name,
+        fromParent: detail.source === 'parent',
       }
       return
     case 'model_message':

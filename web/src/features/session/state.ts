@@ -1,5 +1,5 @@
 /** What the console knows of a session: a pure function of a snapshot and the frames after it. */
-import type { Frame, PendingMessage, Schemas, SessionEvent, SessionInfo, SessionPage } from '@/api/types'
+import type { Frame, PendingMessage, Schemas, SessionEvent, SessionInfo, SessionPage, Task } from '@/api/types'
 
 export interface Turn {
   invocationId: string
@@ -20,6 +20,8 @@ export interface SessionState {
   /** Blank if there are no older events. */
   olderCursor: string
   pending: PendingMessage[]
+  /** Those of its subagents too, oldest first. Only a root session's are kept up to date. */
+  tasks: Task[]
   /** Whether the last turn is still going. */
   running: boolean
   draft: Draft | null
@@ -43,8 +45,9 @@ export function fromSnapshot(page: SessionPage): SessionState {
     turns: page.events.reduce(appendEvent, []),
     olderCursor: olderCursor(page),
     pending: page.pending_messages,
-    // A session also counts as running while a message waits for its turn to start.
-    running: page.session.is_running && last !== undefined && !last.turn_complete,
+    tasks: page.tasks,
+    // A session also counts as running while a message waits for its turn to start, and while subagents work.
+    running: page.session.is_running && last !== undefined && !last.turn_complete && last.detail.kind !== 'asked',
     draft: null,
     deleted: false,
   }
@@ -81,6 +84,11 @@ export function activeInvocation(state: SessionState): string | undefined {
   return state.running ? state.turns.at(-1)?.invocationId : state.pending[0]?.invocation_id
 }
 
+/** Whether the session's own turn waits for an answer. `needs_input` counts its subagents' questions too. */
+export function isAsking({ turns }: SessionState): boolean {
+  return turns.at(-1)?.events.at(-1)?.detail.kind === 'asked'
+}
+
 function applyFrame(before: SessionState, frame: Frame): SessionState {
   const state = frame.event ? applyEvent(before, frame.event) : before
   switch (frame.type) {
@@ -89,7 +97,9 @@ function applyFrame(before: SessionState, frame: Frame): SessionState {
     case 'session_turn_resumed':
       return { ...state, running: true }
     case 'session.rewound':
-      return rewind(state, frame.payload.invocation_ids as string[])
+      return rewind(state, frame.payload.invocation_ids as string[], frame.payload.task_ids as string[])
+    case 'task.updated':
+      return updateTask(state, frame.payload as Task)
     case 'assistant_token':
       return { ...state, draft: extendDraft(state.draft, frame.payload as Schemas['Content']) }
     case 'assistant_reset':
@@ -117,10 +127,16 @@ function applyEvent(state: SessionState, event: SessionEvent): SessionState {
 }
 
 /** A rewind reaches to the end of the session, so whatever was running is among the turns that go. */
-function rewind(state: SessionState, invocationIds: string[]): SessionState {
+function rewind(state: SessionState, invocationIds: string[], taskIds: string[]): SessionState {
   const wiped = new Set(invocationIds)
   const turns = state.turns.filter((turn) => !wiped.has(turn.invocationId))
-  return { ...dequeue(state, invocationIds), turns, running: false, draft: null }
+  const tasks = state.tasks.filter((task) => !taskIds.includes(task.task_id))
+  return { ...dequeue(state, invocationIds), turns, tasks, running: false, draft: null }
+}
+
+function updateTask(state: SessionState, task: Task): SessionState {
+  const index = state.tasks.findIndex((other) => other.task_id === task.task_id)
+  return { ...state, tasks: index < 0 ? [...state.tasks, task] : state.tasks.with(index, task) }
 }
 
 function appendEvent(turns: Turn[], event: SessionEvent): Turn[] {

@@ -22,9 +22,19 @@ export function event(turn: string, detail: SessionEvent['detail'], parts: Schem
 }
 
 export function asked(turn: string, text: string): SessionEvent {
-  return event(turn, { kind: 'user_message', person_id: 1, person_name: 'Owner', client_msg_id: '', files: [] }, [
-    { text },
-  ])
+  return event(
+    turn,
+    {
+      kind: 'user_message',
+      person_id: 1,
+      person_name: 'Owner',
+      client_msg_id: '',
+      files: [],
+      source: 'person',
+      reports: [],
+    },
+    [{ text }],
+  )
 }
 
 export function replied(turn: string, ...parts: Schemas['Part'][]): SessionEvent {
@@ -75,6 +85,7 @@ export function page(
     has_more_older: older !== '',
     search_after_ctx: older,
     pending_messages: waiting,
+    tasks: [],
     last_event_id: events.at(-1)?.event_id ?? '',
     feedback: { rating: 'none', reasons: [], comment: '' },
   }

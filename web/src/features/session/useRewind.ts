@@ -27,7 +27,7 @@ export function useRewind(session_id: string, hasQueue: boolean, onRewound: () =
   const edit = useCallback(
     (key: string, text: string) => {
       // Stopping would start a queued message, only for the rewind to wipe it. The rewind stops the turn then.
-      if (!hasQueue) call('session/interrupt', { session_id }).catch(toastError)
+      if (!hasQueue) call('session/interrupt', { session_id, subagents: false }).catch(toastError)
       setEdited({ key, text })
     },
     [session_id, hasQueue],

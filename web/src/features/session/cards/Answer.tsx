@@ -63,7 +63,7 @@ function AnswerActions({ answer, invocationId }: { answer: TextItem; invocationI
     <>
       <div className="-ml-2 flex items-center">
         <CopyButton text={plain} label={t('session.copyAnswer')} />
-        {answer.final && (
+        {answer.final && fork && (
           <IconButton label={t('fork.button')} onClick={() => fork(invocationId)}>
             <GitFork className="size-3.5" />
           </IconButton>

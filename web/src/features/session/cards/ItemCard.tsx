@@ -1,8 +1,10 @@
 import { Brain, RefreshCw } from 'lucide-react'
 import { memo, type ReactElement } from 'react'
 import { useTranslation } from 'react-i18next'
+import { TaskCall } from '@/features/tasks/TaskCall'
 import { Disclosure } from '@/ui/Disclosure'
 import { Notice } from '@/ui/Notice'
+import { mayStartTask } from '../calls'
 import { CitedText } from '../citations/CitedText'
 import type { Item } from '../outline'
 import { QuestionCard } from '../questions/QuestionCard'
@@ -17,7 +19,7 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
   const { t } = useTranslation()
   switch (item.kind) {
     case 'tool':
-      return <ToolCard tool={item} />
+      return mayStartTask(item) ? <TaskCall tool={item} /> : <ToolCard tool={item} />
     case 'environment':
       return <EnvironmentCard item={item} live={live} />
     case 'question':

@@ -1,4 +1,16 @@
-import { Activity, FilePen, FilePlus, FileText, FolderSearch, Search, SquareTerminal, Wrench } from 'lucide-react'
+import {
+  Activity,
+  Bot,
+  CircleStop,
+  FilePen,
+  FilePlus,
+  FileText,
+  FolderSearch,
+  Search,
+  SquareTerminal,
+  Telescope,
+  Wrench,
+} from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { formatDuration } from '@/lib/format'
 import { Badge } from '@/ui/Badge'
@@ -16,6 +28,9 @@ const LOOKS = new Map([
   ['grep', { icon: Search, headline: 'pattern' }],
   ['glob', { icon: FolderSearch, headline: 'pattern' }],
   ['triage', { icon: Activity, headline: 'paths' }],
+  ['agent_dispatch', { icon: Bot, headline: 'prompt' }],
+  ['monitor', { icon: Telescope, headline: 'description' }],
+  ['task_stop', { icon: CircleStop, headline: 'task_id' }],
 ])
 
 function headlineOf(value: unknown): string {

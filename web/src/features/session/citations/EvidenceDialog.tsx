@@ -17,6 +17,8 @@ import { Quote, Verdict } from './Verdict'
 export interface EvidenceChoice {
   evidence: Citation[]
   place: number
+  /** Given if the quotes are in another session than the page's. */
+  address?: SessionAddress
 }
 
 interface Props {
@@ -65,10 +67,10 @@ export function EvidenceDialog({ address, choice: { evidence, place: first }, on
 
 /** Fetched apart from the transcript, since the call may be on a page that isn't loaded. */
 function CitedCall({ address, citation }: { address: SessionAddress; citation: Citation }) {
-  const { call_id } = citation
+  const { call_id, task_id } = citation
   const { data, error, refetch } = useQuery({
-    queryKey: ['session/output', address, call_id],
-    queryFn: () => call('session/output', { ...address, call_id }),
+    queryKey: ['session/output', address, task_id, call_id],
+    queryFn: () => call('session/output', { ...address, task_id, call_id }),
     staleTime: 'static',
     gcTime: 60_000,
   })

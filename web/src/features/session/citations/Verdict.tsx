@@ -8,12 +8,13 @@ export function VerdictIcon({ verified }: { verified: boolean }) {
 }
 
 /** What the check found, in a sentence. */
-export function Verdict({ citation: { verified, call_id } }: { citation: Citation }) {
+export function Verdict({ citation: { verified, call_id, source } }: { citation: Citation }) {
   const { t } = useTranslation()
+  const fault = source === 0 ? 'notReported' : call_id ? 'notFound' : 'noCall'
   return (
     <p className="flex gap-2 text-sm [&>svg]:mt-0.5">
       <VerdictIcon verified={verified} />
-      {t(verified ? 'citations.found' : call_id ? 'citations.notFound' : 'citations.noCall')}
+      {t(`citations.${verified ? 'found' : fault}`)}
     </p>
   )
 }

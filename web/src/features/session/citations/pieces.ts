@@ -52,7 +52,7 @@ export function withoutBegunCitation(text: string): string {
 }
 
 function isSame(one: Citation, other: Citation): boolean {
-  return one.source === other.source && one.quote === other.quote && one.verified === other.verified
+  return (['source', 'task_id', 'call_id', 'quote', 'verified'] as const).every((key) => one[key] === other[key])
 }
 
 /** A quote that is cited twice is one piece of evidence, with one number. */

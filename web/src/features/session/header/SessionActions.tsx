@@ -7,6 +7,8 @@ import { call } from '@/api/client'
 import { refresh } from '@/api/queries'
 import type { SessionInfo } from '@/api/types'
 import { SecretDialog } from '@/features/settings/SecretDialog'
+import { useTasks } from '@/features/tasks/context'
+import { StopsTasks } from '@/features/tasks/StopsTasks'
 import { copyText } from '@/lib/clipboard'
 import { IconButton } from '@/ui/Button'
 import { FormDialog } from '@/ui/Dialog'
@@ -19,6 +21,7 @@ import { downloadExport } from './download'
 export function SessionActions({ info, title }: { info: SessionInfo; title: string }) {
   const { t } = useTranslation()
   const navigate = useNavigate()
+  const tasks = useTasks()
   const [deleting, setDeleting] = useState(false)
   const [uncopiedLink, setUncopiedLink] = useState('')
   const { session_id, can_manage } = info
@@ -93,7 +96,9 @@ export function SessionActions({ info, title }: { info: SessionInfo; title: stri
           variant="danger"
           onSubmit={remove}
           onClose={() => setDeleting(false)}
-        />
+        >
+          <StopsTasks tasks={tasks} />
+        </FormDialog>
       )}
       {uncopiedLink && (
         <SecretDialog

@@ -2,6 +2,7 @@ import { Archive, HatGlasses, Link2, Users, type LucideIcon } from 'lucide-react
 import { memo } from 'react'
 import { useTranslation } from 'react-i18next'
 import type { Schemas, SessionInfo } from '@/api/types'
+import { TasksButton } from '@/features/tasks/TasksButton'
 import { ContextUsage } from './ContextUsage'
 import { FeedbackButtons } from './FeedbackButtons'
 import { SessionActions } from './SessionActions'
@@ -33,6 +34,7 @@ export const SessionHeader = memo(function SessionHeader({ info, title, feedback
           {info.context_window > 0 && <ContextUsage info={info} />}
         </div>
       </div>
+      <TasksButton />
       {info.can_continue && <FeedbackButtons sessionId={info.session_id} initial={feedback} />}
       <SessionActions info={info} title={title} />
     </div>

@@ -7,9 +7,9 @@ import { QuestionForm } from './QuestionForm'
 
 export function QuestionCard({ item }: { item: QuestionItem }) {
   const { t } = useTranslation()
-  const { canContinue } = useSessionTools()
+  const { answerTo } = useSessionTools()
   const { questions, answers } = item
-  if (!answers && canContinue) return <QuestionForm item={item} />
+  if (!answers && answerTo) return <QuestionForm item={item} answerTo={answerTo} />
 
   function noAnswer(answer?: Schemas['Answer']): string {
     if (answer?.reason) return t(`questions.${answer.reason}`)

@@ -9,6 +9,7 @@ import { Button, IconButton } from '@/ui/Button'
 import { GrowingTextarea } from '@/ui/GrowingTextarea'
 import { Markdown } from '@/ui/markdown/Markdown'
 import { Notice } from '@/ui/Notice'
+import type { AnswerAddress } from '../address'
 import type { QuestionItem } from '../outline'
 import { Pager, pageAfterKey } from '../Pager'
 import { useAnswers } from './useAnswers'
@@ -23,9 +24,9 @@ function keyboardIsIdle(): boolean {
   return focused === document.body || (focused instanceof HTMLTextAreaElement && focused.value === '')
 }
 
-export function QuestionForm({ item }: { item: QuestionItem }) {
+export function QuestionForm({ item, answerTo }: { item: QuestionItem; answerTo: AnswerAddress }) {
   const { t } = useTranslation()
-  const { page, setPage, reply, hasAnswer, busy, error, change, advance, skip } = useAnswers(item)
+  const { page, setPage, reply, hasAnswer, busy, error, change, advance, skip } = useAnswers(item, answerTo)
   const form = useRef<HTMLFormElement>(null)
   const headingId = useId()
   const count = item.questions.length

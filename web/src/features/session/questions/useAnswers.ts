@@ -5,6 +5,7 @@ import { call } from '@/api/client'
 import type { Schemas } from '@/api/types'
 import { randomId } from '@/lib/randomId'
 import { toast } from '@/ui/Toasts'
+import type { AnswerAddress } from '../address'
 import { useSessionTools } from '../context'
 import type { QuestionItem } from '../outline'
 
@@ -26,7 +27,7 @@ function answersOf({ chosen, typed }: Reply, question: Schemas['Question']): str
 }
 
 /** The replies to a batch of questions. They are sent together, once each is answered or skipped. */
-export function useAnswers({ callId, invocationId, questions }: QuestionItem) {
+export function useAnswers({ callId, invocationId, questions }: QuestionItem, answerTo: AnswerAddress) {
   const { t } = useTranslation()
   const { address, answered } = useSessionTools()
   const key = `${address.session_id}.${callId}`
@@ -38,9 +39,9 @@ export function useAnswers({ callId, invocationId, questions }: QuestionItem) {
 
   const sending = useMutation({
     mutationFn: (answers: string[][]) =>
-      call('session/answer', { session_id: address.session_id, call_id: callId, answers, client_msg_id }),
+      call('session/answer', { ...answerTo, call_id: callId, answers, client_msg_id }),
     onSuccess({ invocation_id }) {
-      if (invocation_id !== invocationId) toast(t('questions.late'))
+      if (!answerTo.task_id && invocation_id !== invocationId) toast(t('questions.late'))
       answered()
     },
   })

@@ -16,7 +16,6 @@ export function useWaitingSessions() {
   return useQuery(waitingQuery).data ?? NONE
 }
 
-/** A waiting session was last updated when it asked, so this tells its questions apart. */
 export function questionId(session: SessionInfo): string {
-  return `${session.session_id}:${session.updated_at}`
+  return `${session.session_id}:${session.asked_at}`
 }

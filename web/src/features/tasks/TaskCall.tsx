@@ -1,0 +1,70 @@
+import { ExternalLink, SquareTerminal, Telescope } from 'lucide-react'
+import { useTranslation } from 'react-i18next'
+import type { Task } from '@/api/types'
+import { ToolCard } from '@/features/session/cards/ToolCard'
+import { useSessionTools } from '@/features/session/context'
+import type { ToolItem } from '@/features/session/outline'
+import { LINE } from '@/ui/Disclosure'
+import { useTasks } from './context'
+import { gistOf } from './gist'
+import { Figures, KindBadge, Note, StatusLabel, StatusRing } from './marks'
+import { useShownPanel, useShowPanel } from './panel'
+import { nameOf } from './tasks'
+
+/** A call that may have started a task. If it did, it is that task's handle. */
+export function TaskCall({ tool }: { tool: ToolItem }) {
+  const { session_id } = useSessionTools().address
+  const task = useTasks().find((each) => each.session_id === session_id && each.call_id === tool.callId)
+  if (!task) return <ToolCard tool={tool} />
+  return task.kind === 'agent' ? <DispatchLine task={task} /> : <ProcessLine task={task} />
+}
+
+function DispatchLine({ task }: { task: Task }) {
+  const show = useShowPanel()
+  const shown = useShownPanel()
+  const { task_id, status, agent_name, description, activity } = task
+  return (
+    <div className="@container py-0.5">
+      <button
+        type="button"
+        aria-current={shown === task_id || shown === task.child_session_id}
+        className="flex min-h-9 w-full flex-col justify-center gap-x-3 rounded-lg border px-2.5 py-1.5 text-left text-sm transition-colors hover:bg-hover aria-[current=true]:border-accent @xl:flex-row @xl:items-center"
+        onClick={() => show(task_id)}
+      >
+        <span className="flex w-full min-w-0 items-center gap-2">
+          <StatusRing status={status} />
+          <KindBadge kind={task.kind} />
+          <span className="max-w-40 shrink-0 truncate font-medium">{agent_name}</span>
+          <span className="truncate">
+            {description} <span className="pl-1 text-muted">{gistOf(task, activity)}</span>
+          </span>
+        </span>
+        <Figures task={task} className="shrink-0 @max-xl:pl-6" />
+      </button>
+      {/* What the task needs of the reader, or has to tell them, goes beneath the line. */}
+      {status === 'failed' && <Note of={task} className="py-1 pl-9" />}
+    </div>
+  )
+}
+
+function ProcessLine({ task }: { task: Task }) {
+  const { t } = useTranslation()
+  const show = useShowPanel()
+  const monitor = task.kind === 'monitor'
+  return (
+    <button
+      type="button"
+      title={t('tasks.open')}
+      className={`${LINE} text-left hover:text-ink`}
+      onClick={() => show(task.task_id)}
+    >
+      {monitor ? <Telescope /> : <SquareTerminal />}
+      <span className="shrink-0 font-medium text-ink">
+        {t(monitor ? 'tasks.startedMonitor' : 'tasks.startedShell')}
+      </span>
+      <span className={monitor ? 'truncate' : 'truncate font-mono text-xs'}>{nameOf(task)}</span>
+      <StatusLabel status={task.status} />
+      <ExternalLink className="size-3.5" />
+    </button>
+  )
+}

@@ -1,0 +1,24 @@
+import type { Task } from '@/api/types'
+import { splitAtCitations } from '@/features/session/citations/pieces'
+
+const LONGEST = 200
+
+function linesOf(text: string): string[] {
+  return text.split('\n').flatMap((line) => line.trim() || [])
+}
+
+/** One line of what a task gave. A subagent's Markdown loses its marks, and output stays as it is. */
+export function gistOf({ kind, status }: Pick<Task, 'kind' | 'status'>, text: string): string {
+  // How a command ended is in its last line.
+  if (kind !== 'agent')
+    return (
+      linesOf(text)
+        .at(status === 'running' ? 0 : -1)
+        ?.slice(0, LONGEST) ?? ''
+    )
+  const words = splitAtCitations(text, undefined).filter((piece) => typeof piece === 'string')
+  const lines = linesOf(words.map((piece) => piece.replace(/ $/, '')).join(''))
+  // A heading such as "Summary" says nothing by itself.
+  const line = lines.find((each) => !/^(#+ |```)/.test(each)) ?? lines[0] ?? ''
+  return line.replace(/^(#+|[-*>]) |\*\*|`/g, '').slice(0, LONGEST)
+}
