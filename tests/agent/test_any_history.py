@@ -39,6 +39,7 @@ from midwatch.tools.gate import Gate
 from midwatch.tools.questions import ASK_USER
 from midwatch.tools.spec import Tool, ToolError, ToolOutput
 from tests.support.script import Call, Reply, call, fail, say, tool_call
+from tests.support.turns import running_turn
 
 calls = st.sampled_from(
     [
@@ -113,9 +114,10 @@ class Session:
     expected: list = field(default_factory=list)
     """The invocation id of each message that the history must hold, in order."""
 
-    def begin(self, accepted, began):
-        self.turn = began or self.turn
-        return accepted.invocation_id
+    async def write(self, change, *arguments):
+        result = await self.database.write(change, *arguments)
+        self.turn = await self.database.read(running_turn, self.id)
+        return result
 
     async def log(self, *kinds):
         entries = await self.database.read(read_events, self.id)
@@ -125,13 +127,13 @@ class Session:
         self.sent += 1
         request = MessageRequest(session_id=self.id, query=text or f"message {self.sent}")
         settings = Settings.model_construct()
-        self.expected.append(self.begin(*await self.database.write(inbox.send, self.caller, request, settings)))
+        self.expected.append((await self.write(inbox.send, self.caller, request, settings)).invocation_id)
 
     async def answer(self, which):
         if asked := await self.log(Asked):
             entry = asked[-1 - which % len(asked)]
             request = AnswerRequest(session_id=self.id, call_id=entry.event.call_id, answers=[["That one"]])
-            invocation_id = self.begin(*await self.database.write(answers.answer, self.caller, request))
+            invocation_id = (await self.write(answers.answer, self.caller, request)).invocation_id
             if invocation_id != entry.invocation_id:
                 self.expected.append(invocation_id)
 
@@ -141,7 +143,7 @@ class Session:
         if targets:
             target = which % len(targets)
             request = RewindRequest(session_id=self.id, invocation_id=turns[target])
-            new = self.begin(*await self.database.write(rewind, self.caller, request))
+            new = (await self.write(rewind, self.caller, request)).invocation_id
             self.expected = [*turns[:target], new, *(each for each in self.expected if each not in turns)]
 
     async def fork(self, which):
@@ -194,7 +196,7 @@ class Session:
         await asyncio.wait([task])
         assert task.cancelled() or task.result() is None
         if until != "crash":
-            self.turn = await self.database.write(claims.end_turn, self.turn, claim.epoch, journal.draft)
+            await self.write(claims.end_turn, self.turn, claim.epoch, journal.draft)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from midwatch.sessions import claims, inbox, state
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import MessageRequest
 from midwatch.settings import Settings
+from tests.support.turns import running_turn
 
 RESULT = ToolResult(call_id="call_1", name="bash", status="ok", output="done")
 
@@ -40,8 +41,8 @@ def database(settings):
 def claim(database, settings):
     with database.writing() as tx:
         owner = provision(tx, NewMember(account="a", email="owner@example.com", role="owner", team=[]), "")
-        _, turn = inbox.send(tx, load_caller(tx, owner.person_id), MessageRequest(query="Go"), settings)
-        return claims.claim_turn(tx, turn)
+        sent = inbox.send(tx, load_caller(tx, owner.person_id), MessageRequest(query="Go"), settings)
+        return claims.claim_turn(tx, running_turn(tx, sent.session_id))
 
 
 def stored(database, claim):

@@ -96,7 +96,7 @@ def test_a_long_export_takes_constant_memory_and_a_failure_midway_is_its_last_li
 
         async def read(on_first_page=lambda: None):
             pages = 0
-            async for chunk in export(database, credential, session, ""):
+            async for chunk in export(database, credential, session, "", with_subagents=False):
                 if (pages := pages + 1) == 2:
                     on_first_page()
                 last = chunk[-30_000:].splitlines()[-1:]

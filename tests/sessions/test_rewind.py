@@ -27,7 +27,7 @@ def test_a_rewind_replaces_a_message_and_all_after_it(either_api, model):
     assert [message.text for message in model.requests[-1].messages] == ["Q1", "A1", "Q2 again"]
     with api.stream(session_id, last_event_id=cursor) as stream:
         first = stream.to_end()[0]
-    assert (first["type"], first["payload"]) == ("session.rewound", {"invocation_ids": turns[1:]})
+    assert (first["type"], first["payload"]) == ("session.rewound", {"invocation_ids": turns[1:], "task_ids": []})
     with api.stream(session_id) as replay:
         assert "zebra" not in str(replay.to_end()) + api.post("session/export", session_id=session_id).text
     assert api.call("session/list", app_name="ai-sre", keyword="zebra")["total"] == 0
