@@ -19,7 +19,7 @@ def ask(question):
 
 
 def test_subagents_work_beside_the_conversation_ask_nest_fail_and_stop(page, api, model):
-    reading, stuck = Hold(), Hold()
+    reading, stuck, nesting = Hold(), Hold(), Hold()
     calls = [delegate(name) for name in ["Read the logs", "Find the region", "Watch the disk", "Check the queue"]]
     cast(
         model,
@@ -36,7 +36,7 @@ def test_subagents_work_beside_the_conversation_ask_nest_fail_and_stop(page, api
             bash("echo pool exhausted"),
             say("It is the **pool** [[1: pool exhausted]].", holds={2: reading}),
         ],
-        region=[ask("Which region?"), Reply(calls=[delegate("Search the EU")])],
+        region=[ask("Which region?"), Reply(calls=[delegate("Search the EU")], text="Going on", holds={1: nesting})],
         EU=[ask("Which zone?"), say("Zone b.")],
         disk=[say("Still here", holds={1: stuck})],
         queue=[fail(400, "The queue model is broken")] * 3,
@@ -79,7 +79,13 @@ def test_subagents_work_beside_the_conversation_ask_nest_fail_and_stop(page, api
     expect(group(page, "Running")).to_have_text([re.compile("Watch the disk")])
     expect(group(page, "Finished")).to_have_text([re.compile("Read the logs"), re.compile("Check the queue")])
     group(page, "Needs you").filter(has_text="Which region?").get_by_role("radio", name="EU").click()
+    expect(group(page, "Running")).to_have_count(2)
+    expect(region(page, "Tasks")).to_be_focused()
+    composer(page).click()
+    nesting.release()
     nested = group(page, "Needs you").filter(has_text="Which zone?")
+    expect(nested).to_be_visible()
+    expect(composer(page)).to_be_focused()
     line(nested, "Started by Find the region").click()
     page.reload()
     field(question_card(panel), "Your answer").fill("b")

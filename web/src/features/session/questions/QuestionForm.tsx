@@ -17,11 +17,12 @@ import { useAnswers } from './useAnswers'
 const MAX_ANSWER_CHARACTERS = 10_000
 const STOPS = '[aria-checked], textarea'
 
-/** Whether taking the keyboard would interrupt nothing. */
-function keyboardIsIdle(): boolean {
+/** Whether taking the keyboard would interrupt nothing. Only an empty text box within `scope` gives it up. */
+function keyboardIsIdle(scope: Element | null): boolean {
   const focused = document.activeElement
   if (focused?.closest('[role=dialog]')) return false
-  return focused === document.body || (focused instanceof HTMLTextAreaElement && focused.value === '')
+  if (focused instanceof HTMLTextAreaElement) return focused.value === '' && Boolean(scope?.contains(focused))
+  return focused === document.body
 }
 
 export function QuestionForm({ item, answerTo }: { item: QuestionItem; answerTo: AnswerAddress }) {
@@ -32,13 +33,15 @@ export function QuestionForm({ item, answerTo }: { item: QuestionItem; answerTo:
   const count = item.questions.length
   const question = item.questions[page]
   const freeText = question?.options.length === 0
+  // A subagent asks at any time, and the next words in the composer aren't meant for it.
+  const aside = Boolean(answerTo.task_id)
 
   // Never an option, so that a key meant for the composer or the page before chooses nothing.
   useEffect(() => {
     const typing = freeText && matchMedia('(pointer: fine)').matches
     const target = typing ? form.current?.querySelector('textarea') : form.current
-    if (keyboardIsIdle()) target?.focus({ preventScroll: true })
-  }, [page, freeText])
+    if (keyboardIsIdle(aside ? form.current : document.body)) target?.focus({ preventScroll: true })
+  }, [page, freeText, aside])
 
   if (!question) return null
   const { options, multi, required } = question
