@@ -4,7 +4,19 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.console import answers, button, composer, confirm, dialog, expect_idle, field, link, region, send
+from tests.browser.console import (
+    answers,
+    button,
+    composer,
+    confirm,
+    dialog,
+    expect_idle,
+    field,
+    link,
+    region,
+    send,
+    tool_block,
+)
 from tests.browser.session_page import PHONE, chips, question_card, session_id_of, turn
 from tests.browser.sidebar import chat_rows, icon
 from tests.browser.tasks import conversation, delegate, detail, dispatch_line, fact, group, line, tasks_button
@@ -86,6 +98,7 @@ def test_subagents_work_beside_the_conversation_ask_nest_fail_and_stop(page, api
     nested = group(page, "Needs you").filter(has_text="Which zone?")
     expect(nested).to_be_visible()
     expect(composer(page)).to_be_focused()
+    expect(dispatch_line(main, "Find the region")).to_contain_text("In progress1 agent needs you")
     line(nested, "Started by Find the region").click()
     page.reload()
     field(question_card(panel), "Your answer").fill("b")
@@ -109,9 +122,12 @@ def test_subagents_work_beside_the_conversation_ask_nest_fail_and_stop(page, api
 
 
 def test_commands_and_monitors_report_stop_and_open_read_only_by_a_link(server, page, api, model, open_console):
-    watch = "until [ -e go ]; do sleep 0.05; done; printf '<b>pool</b> at 98%%\\nsecond line\\n'; sleep 600"
+    watch = "until [ -e go ]; do sleep 0.05; done; printf '\\e[1m<b>pool</b> at 98%%\\nsecond line\\n'; sleep 600"
     build = "until [ -e end ]; do sleep 0.05; done; echo no space left; exit 3"
-    started = [tool_call("bash", command="ls"), tool_call("bash", command=build, run_in_background=True)]
+    started = [
+        tool_call("bash", command="ls", run_in_background="false"),
+        tool_call("bash", command=build, run_in_background=True),
+    ]
     cast(
         model,
         Build=[
@@ -163,6 +179,7 @@ def test_commands_and_monitors_report_stop_and_open_read_only_by_a_link(server, 
     guest.keyboard.press("Escape")
     expect(button(detail(guest), "Preview go")).to_be_focused()
     button(detail(guest), "All tasks").click()
+    expect(group(guest, "Finished").first).to_contain_text("FailedExit code 3")
     line(group(guest, "Running"), "Pool use").click()
     expect(fact(guest, "Deadline")).to_have_text("Persistent")
     expect(button(guest, "Stop task")).to_have_count(0)
@@ -174,6 +191,9 @@ def test_commands_and_monitors_report_stop_and_open_read_only_by_a_link(server, 
         entries = detail(reader).get_by_role("list", name="Timeline").get_by_role("listitem")
         expect(entries).to_have_text([re.compile("^Started"), re.compile("second line"), re.compile("^Interrupted")])
     expect(icon(chat_rows(page), "1 background task")).to_have_count(0)
+    tool_block(page, "Pool useInterrupted").click()
+    expect(button(main, "Open task detail")).to_have_count(2)
+    expect(main).not_to_contain_text("(no output)")
     api.call("session/share/revoke", session_id=source)
     expect(guest.get_by_text("This link doesn't work")).to_be_visible()
     expect(detail(guest)).to_have_count(0)
@@ -202,9 +222,11 @@ def test_stop_ends_subagents_alone_and_a_rewind_warns_of_the_tasks_that_it_remov
     button(page, "Stop").click()
     expect_idle(page)
     expect(dispatch_line(main, "Interrupted")).to_have_count(9)
+    model.script(call("task_stop", task_id=tasks_of(api, session_id)[1]["task_id"]))
     send(page, "Go on")
     expect(line(turn(page, "Go on"), "Interrupted")).to_have_count(9)
     expect(answers(main)).to_have_count(3)
+    expect(line(main, "Stopped task")).to_contain_text(names[0])
 
     warning = "1 unfinished task will be stopped."
     for control, warns in [(button(page, "Delete"), True), (button(turn(page, "Any news?"), "Retry"), False)]:

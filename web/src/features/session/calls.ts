@@ -2,12 +2,13 @@
 import type { ToolItem } from './outline'
 
 /** In the order that a summary names them. */
-const CATEGORIES = ['command', 'background', 'monitor', 'read', 'search', 'edit', 'other', 'failed'] as const
+const CATEGORIES = ['command', 'background', 'monitor', 'stop', 'read', 'search', 'edit', 'other', 'failed'] as const
 type Category = (typeof CATEGORIES)[number]
 
 const BY_TOOL = new Map<string, Category>([
   ['bash', 'command'],
   ['monitor', 'monitor'],
+  ['task_stop', 'stop'],
   ['read', 'read'],
   ['grep', 'search'],
   ['glob', 'search'],
@@ -15,9 +16,14 @@ const BY_TOOL = new Map<string, Category>([
   ['edit', 'edit'],
 ])
 
+/** Some models quote their booleans, which the server accepts. */
+function inBackground(args: NonNullable<ToolItem['args']>): boolean {
+  return /^(true|t|yes|y|on|1)$/i.test(String(args.run_in_background))
+}
+
 function categoryOf({ name, args, status }: ToolItem): Category {
   if (status === 'error') return 'failed'
-  return name === 'bash' && args?.run_in_background ? 'background' : (BY_TOOL.get(name) ?? 'other')
+  return name === 'bash' && args && inBackground(args) ? 'background' : (BY_TOOL.get(name) ?? 'other')
 }
 
 export function countByCategory(calls: ToolItem[]): { category: Category; count: number }[] {
@@ -26,8 +32,6 @@ export function countByCategory(calls: ToolItem[]): { category: Category; count:
   return counts.filter(({ count }) => count > 0)
 }
 
-export function mayStartTask({ name, args }: ToolItem): boolean {
-  return (
-    name === 'agent_dispatch' || name === 'monitor' || (name === 'bash' && (!args || Boolean(args.run_in_background)))
-  )
+export function mayConcernTask({ name, args }: ToolItem): boolean {
+  return ['agent_dispatch', 'monitor', 'task_stop'].includes(name) || (name === 'bash' && (!args || inBackground(args)))
 }

@@ -1,4 +1,4 @@
-import { ExternalLink, SquareTerminal, Telescope } from 'lucide-react'
+import { CircleStop, ExternalLink, SquareTerminal, Telescope } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { Task } from '@/api/types'
 import { ToolCard } from '@/features/session/cards/ToolCard'
@@ -7,22 +7,30 @@ import type { ToolItem } from '@/features/session/outline'
 import { LINE } from '@/ui/Disclosure'
 import { useTasks } from './context'
 import { gistOf } from './gist'
-import { Figures, KindBadge, Note, StatusLabel, StatusRing } from './marks'
+import { Figures, KindBadge, Name, Note, StatusLabel, StatusRing } from './marks'
 import { useShownPanel, useShowPanel } from './panel'
 import { nameOf } from './tasks'
 
-/** A call that may have started a task. If it did, it is that task's handle. */
+/** A call that may have started or stopped a task. If it did, it is that task's handle. */
 export function TaskCall({ tool }: { tool: ToolItem }) {
   const { session_id } = useSessionTools().address
-  const task = useTasks().find((each) => each.session_id === session_id && each.call_id === tool.callId)
+  const stopped = tool.name === 'task_stop' && tool.status === 'ok'
+  const task = useTasks().find((each) =>
+    stopped ? each.task_id === tool.args?.task_id : each.session_id === session_id && each.call_id === tool.callId,
+  )
   if (!task) return <ToolCard tool={tool} />
-  return task.kind === 'agent' ? <DispatchLine task={task} /> : <ProcessLine task={task} />
+  if (stopped) return <StepLine task={task} step="stopped" />
+  return task.kind === 'agent' ? (
+    <DispatchLine task={task} />
+  ) : (
+    <StepLine task={task} step={task.kind === 'monitor' ? 'startedMonitor' : 'startedShell'} />
+  )
 }
 
 function DispatchLine({ task }: { task: Task }) {
   const show = useShowPanel()
   const shown = useShownPanel()
-  const { task_id, status, agent_name, description, activity } = task
+  const { task_id, status, agent_name, activity } = task
   return (
     <div className="@container py-0.5">
       <button
@@ -36,7 +44,7 @@ function DispatchLine({ task }: { task: Task }) {
           <KindBadge kind={task.kind} />
           <span className="max-w-40 shrink-0 truncate font-medium">{agent_name}</span>
           <span className="truncate">
-            {description} <span className="pl-1 text-muted">{gistOf(task, activity)}</span>
+            {nameOf(task)} <span className="pl-1 text-muted">{gistOf(task, activity)}</span>
           </span>
         </span>
         <Figures task={task} className="shrink-0 @max-xl:pl-6" />
@@ -47,24 +55,30 @@ function DispatchLine({ task }: { task: Task }) {
   )
 }
 
-function ProcessLine({ task }: { task: Task }) {
+const STEP_ICONS = { startedShell: SquareTerminal, startedMonitor: Telescope, stopped: CircleStop }
+
+function StepLine({ task, step }: { task: Task; step: keyof typeof STEP_ICONS }) {
   const { t } = useTranslation()
   const show = useShowPanel()
-  const monitor = task.kind === 'monitor'
+  const Icon = STEP_ICONS[step]
   return (
-    <button
-      type="button"
-      title={t('tasks.open')}
-      className={`${LINE} text-left hover:text-ink`}
-      onClick={() => show(task.task_id)}
-    >
-      {monitor ? <Telescope /> : <SquareTerminal />}
-      <span className="shrink-0 font-medium text-ink">
-        {t(monitor ? 'tasks.startedMonitor' : 'tasks.startedShell')}
-      </span>
-      <span className={monitor ? 'truncate' : 'truncate font-mono text-xs'}>{nameOf(task)}</span>
-      <StatusLabel status={task.status} />
-      <ExternalLink className="size-3.5" />
-    </button>
+    <div className="@container">
+      <button
+        type="button"
+        title={t('tasks.open')}
+        className={`${LINE} text-left hover:text-ink`}
+        onClick={() => show(task.task_id)}
+      >
+        <Icon />
+        <span className="flex min-w-0 items-baseline gap-x-2 py-1 @max-md:flex-wrap">
+          <span className="shrink-0 font-medium text-ink">{t(`tasks.${step}`)}</span>
+          <span className="truncate @max-md:order-last @max-md:w-full">
+            <Name of={task} />
+          </span>
+          {step !== 'stopped' && <StatusLabel status={task.status} />}
+        </span>
+        <ExternalLink className="size-3.5" />
+      </button>
+    </div>
   )
 }

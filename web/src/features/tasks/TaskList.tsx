@@ -6,7 +6,7 @@ import { EmptyState } from '@/ui/States'
 import { useTasks } from './context'
 import { gistOf } from './gist'
 import { InChild } from './InChild'
-import { Figures, KindBadge, StatusRing } from './marks'
+import { Figures, KindBadge, Name, StatusRing } from './marks'
 import { useShowPanel } from './panel'
 import { inGroups, nameOf, parentOf } from './tasks'
 
@@ -51,7 +51,9 @@ function Row({ task, parent, onAnswered }: { task: Task; parent?: Task; onAnswer
       >
         <StatusRing status={task.status} />
         <span className="flex items-center justify-between gap-2">
-          <span className="truncate font-medium">{nameOf(task)}</span>
+          <span className="truncate font-medium">
+            <Name of={task} />
+          </span>
           <KindBadge kind={kind} />
         </span>
         {news && !question && <span className="col-start-2 truncate text-muted">{news}</span>}

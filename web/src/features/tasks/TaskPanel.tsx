@@ -11,6 +11,7 @@ import { EmptyState } from '@/ui/States'
 import { toastError } from '@/ui/Toasts'
 import { ChildSession } from './ChildSession'
 import { useTasks } from './context'
+import { Name } from './marks'
 import { TASK_LIST, useShowPanel } from './panel'
 import { ProcessDetail } from './ProcessDetail'
 import { TaskList } from './TaskList'
@@ -48,7 +49,7 @@ export function TaskPanel({ shown, size, hidden }: { shown: string; size: PanelS
           </IconButton>
         )}
         <h2 title={title} className="mr-auto truncate px-2 font-medium">
-          {title}
+          {task ? <Name of={task} /> : title}
         </h2>
         {task && canContinue && isLive(task) && <StopButton key={task.task_id} task={task} onStop={takeFocus} />}
         <ResizeButton {...size} />

@@ -3,6 +3,7 @@ import type { DataOf } from '@/api/client'
 import { useMe } from '@/api/queries'
 import type { Task } from '@/api/types'
 import { formatTime } from '@/lib/format'
+import { plainOutput } from '@/lib/terminal'
 import { isLive } from './tasks'
 
 interface Props {
@@ -35,8 +36,12 @@ export function Timeline({ status, entries, omitted }: Props) {
               </time>
             </p>
             {text && (
-              <pre className="rounded-lg bg-sunken px-2.5 py-1.5 text-xs leading-5 whitespace-pre-wrap wrap-anywhere">
-                {text}
+              <pre
+                // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
+                tabIndex={0}
+                className="max-h-60 overflow-auto rounded-lg bg-sunken px-2.5 py-1.5 text-xs leading-5 whitespace-pre-wrap wrap-anywhere"
+              >
+                {plainOutput(text)}
               </pre>
             )}
           </li>

@@ -1,5 +1,6 @@
 import type { Task } from '@/api/types'
 import { splitAtCitations } from '@/features/session/citations/pieces'
+import { plainOutput } from '@/lib/terminal'
 
 const LONGEST = 200
 
@@ -12,7 +13,7 @@ export function gistOf({ kind, status }: Pick<Task, 'kind' | 'status'>, text: st
   // How a command ended is in its last line.
   if (kind !== 'agent')
     return (
-      linesOf(text)
+      linesOf(plainOutput(text))
         .at(status === 'running' ? 0 : -1)
         ?.slice(0, LONGEST) ?? ''
     )
@@ -20,5 +21,10 @@ export function gistOf({ kind, status }: Pick<Task, 'kind' | 'status'>, text: st
   const lines = linesOf(words.map((piece) => piece.replace(/ $/, '')).join(''))
   // A heading such as "Summary" says nothing by itself.
   const line = lines.find((each) => !/^(#+ |```)/.test(each)) ?? lines[0] ?? ''
-  return line.replace(/^(#+|[-*>]) |\*\*|`/g, '').slice(0, LONGEST)
+  return withoutMarks(line).slice(0, LONGEST)
+}
+
+/** A line of Markdown as plain words. The stars of a glob stay. */
+export function withoutMarks(line: string): string {
+  return line.replace(/^(?:#+|[-*>]) |\*\*(?!\/)(.+?)\*\*|`/g, '$1')
 }

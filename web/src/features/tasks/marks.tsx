@@ -7,7 +7,8 @@ import { classes } from '@/lib/classes'
 import { formatDuration, formatNumber } from '@/lib/format'
 import { Badge } from '@/ui/Badge'
 import { TONES } from '@/ui/tones'
-import { isLive } from './tasks'
+import { useTasks } from './context'
+import { isLive, nameOf, waitingBelow } from './tasks'
 
 const LOOKS = {
   initializing: { icon: CircleDashed, tone: 'accent' },
@@ -40,6 +41,11 @@ export function KindBadge({ kind }: Pick<Task, 'kind'>) {
   return <Badge>{t(`tasks.kind.${kind}`)}</Badge>
 }
 
+/** A background command is named by its code. */
+export function Name({ of }: { of: Parameters<typeof nameOf>[0] }) {
+  return of.kind === 'shell' ? <span className="font-mono text-xs">{nameOf(of)}</span> : nameOf(of)
+}
+
 /** How long it has run. Nothing if its end isn't known. */
 export function Duration({ task }: { task: Task }) {
   const { i18n } = useTranslation()
@@ -47,12 +53,15 @@ export function Duration({ task }: { task: Task }) {
   return task.ended_at > 0 && <span>{formatDuration(task.ended_at - task.started_at, i18n.language)}</span>
 }
 
-/** The status and the time, and for a subagent that has ended, what it used. */
+/** The status and the time. Once it has ended, also a command's exit code, or what a subagent used. */
 export function Figures({ task, className }: { task: Task; className?: string }) {
   const { t } = useTranslation()
+  const waiting = waitingBelow(task, useTasks())
   return (
     <span className={classes('flex flex-wrap items-center gap-x-2.5 text-xs text-muted tabular-nums', className)}>
       <StatusLabel status={task.status} />
+      {waiting > 0 && <span className="font-medium text-danger">{t('tasks.needYou', { count: waiting })}</span>}
+      {task.exit_code !== null && <span>{t('tasks.exit', { code: task.exit_code })}</span>}
       {task.kind === 'agent' && !isLive(task) && (
         <>
           <span>{t('tasks.toolCalls', { count: task.tool_calls })}</span>

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import type { Task } from '@/api/types'
 import { gistOf } from './gist'
-import { inGroups, startedBy } from './tasks'
+import { inGroups, nameOf, startedBy, waitingBelow } from './tasks'
 
 const task = (task_id: string, fields: Partial<Task>) => ({ task_id, parent_task_id: '', ...fields }) as Task
 const ids = (tasks: Task[]) => tasks.map((each) => each.task_id).join(' ')
@@ -27,6 +27,24 @@ test("a nested task goes with the root's turn that started its chain", () => {
   expect(ids(startedBy(['second'], tasks))).toBe('child grandchild')
 })
 
+test('a subagent is held up by the questions below it, at any depth', () => {
+  const tasks = [
+    task('top', { status: 'running' }),
+    task('middle', { status: 'awaiting_input', parent_task_id: 'top' }),
+    task('bottom', { status: 'awaiting_authorization', parent_task_id: 'middle' }),
+    task('other', { status: 'running' }),
+  ]
+  expect(tasks.map((each) => waitingBelow(each, tasks))).toEqual([2, 1, 0, 0])
+})
+
+test.each([
+  ['agent', '## Search **checkout** in `logs/**/a` and **/b', 'Search checkout in logs/**/a and **/b'],
+  ['agent', '', 'explore'],
+  ['shell', 'echo `date` **a**', 'echo `date` **a**'],
+] as const)('the name of a %s described as %j', (kind, description, name) => {
+  expect(nameOf({ kind, description, agent_name: 'explore' })).toBe(name)
+})
+
 test.each([
   [
     'agent',
@@ -37,6 +55,7 @@ test.each([
   ['agent', 'Cut short [[2: pool exh', 'Cut short'],
   ['monitor', '\n  # **kept** [[1: as it is]]\nsecond', '# **kept** [[1: as it is]]'],
   ['shell', 'building\nno space left\n', 'no space left'],
+  ['shell', '10%\r\x1b[32m100%\x1b[0m', '100%'],
   ['shell', '', ''],
 ] as const)('the gist of a %s that gave %j', (kind, text, gist) => {
   expect(gistOf({ kind, status: kind === 'monitor' ? 'running' : 'completed' }, text)).toBe(gist)

@@ -1,5 +1,6 @@
 /** What follows from a session's list of tasks. */
 import type { Task } from '@/api/types'
+import { withoutMarks } from './gist'
 
 export function needsYou({ status }: Pick<Task, 'status'>): boolean {
   return status === 'awaiting_input' || status === 'awaiting_authorization'
@@ -9,12 +10,22 @@ export function isLive(task: Pick<Task, 'status'>): boolean {
   return task.status === 'initializing' || task.status === 'running' || needsYou(task)
 }
 
-export function nameOf({ description, agent_name }: Pick<Task, 'description' | 'agent_name'>): string {
-  return description || agent_name
+/** A subagent that was given no description has the start of its prompt, which is Markdown. */
+export function nameOf({ kind, description, agent_name }: Pick<Task, 'kind' | 'description' | 'agent_name'>): string {
+  return kind === 'agent' ? withoutMarks(description) || agent_name : description
 }
 
 export function parentOf(task: Task, tasks: Task[]): Task | undefined {
   return tasks.find((other) => other.task_id === task.parent_task_id)
+}
+
+/** How many subagents below this one wait for a person, and so hold it up. */
+export function waitingBelow(task: Task, tasks: Task[]): number {
+  function isBelow(other: Task): boolean {
+    const parent = parentOf(other, tasks)
+    return parent !== undefined && (parent.task_id === task.task_id || isBelow(parent))
+  }
+  return tasks.filter(needsYou).filter(isBelow).length
 }
 
 /** The tasks that these turns of the root session started, at any depth. */

@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next'
 import { TaskCall } from '@/features/tasks/TaskCall'
 import { Disclosure } from '@/ui/Disclosure'
 import { Notice } from '@/ui/Notice'
-import { mayStartTask } from '../calls'
+import { mayConcernTask } from '../calls'
 import { CitedText } from '../citations/CitedText'
 import type { Item } from '../outline'
 import { QuestionCard } from '../questions/QuestionCard'
@@ -19,7 +19,7 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
   const { t } = useTranslation()
   switch (item.kind) {
     case 'tool':
-      return mayStartTask(item) ? <TaskCall tool={item} /> : <ToolCard tool={item} />
+      return mayConcernTask(item) ? <TaskCall tool={item} /> : <ToolCard tool={item} />
     case 'environment':
       return <EnvironmentCard item={item} live={live} />
     case 'question':

@@ -13,6 +13,7 @@ import {
 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { formatDuration } from '@/lib/format'
+import { plainOutput } from '@/lib/terminal'
 import { Badge } from '@/ui/Badge'
 import { Disclosure } from '@/ui/Disclosure'
 import { CodeBlock } from '@/ui/markdown/CodeBlock'
@@ -77,7 +78,8 @@ export function CallLine({
 
 export function ToolCard({ tool }: { tool: ToolItem }) {
   const { t, i18n } = useTranslation()
-  const { name, args, status, output, durationMs } = tool
+  const { name, args, status, durationMs } = tool
+  const output = name === 'bash' && tool.output ? plainOutput(tool.output) : tool.output
   return (
     <Disclosure
       summary={
