@@ -126,7 +126,7 @@ def test_wakes_are_bounded_and_liveness_is_probed(start_server, model):
     chatty, loop, quiet = (api.ask(name)[0]["session_id"] for name in ("chatty", "loop", "quiet"))
 
     (task,) = await_tasks(api, chatty, "killed")
-    assert (task["event_count"], task["note"]) == (3, "It reported 3 times within a day. Make it print less.")
+    assert (task["event_count"], task["note"]) == (3, "It reported too often within a day. Make it print less.")
     await_reports(api, loop, 4)
     assert "too often" in answers(api.settle(loop))[-1]
     assert len(tasks_of(api, loop)) == 4
@@ -167,3 +167,51 @@ def test_a_command_that_cannot_start_fails_its_call_and_its_task(api, model):
 
     assert "Not a directory" in results(events)[1]["error"]
     assert ([task["status"] for task in tasks_of(api, events[0]["session_id"])], reports(events)) == (["failed"], [])
+
+
+def test_a_hit_that_grep_would_buffer_is_reported_under_the_monitors_name(api, model):
+    model.script(call("monitor", command="echo boom > log; tail -f log | grep boom", description="Watch the log"))
+    session_id = api.ask("Go")[0]["session_id"]
+
+    assert [(report["status"], report["text"]) for report in await_reports(api, session_id, 1)] == [("running", "boom")]
+    assert "('Watch the log') printed this" in model.requests[-1].last.text
+    api.call("session/delete", session_id=session_id)
+
+
+def test_a_killed_command_reports_only_its_own_output(api, model):
+    model.script(bash("echo last words; kill -9 $$", run_in_background=True))
+
+    (report,) = await_reports(api, api.ask("Go")[0]["session_id"], 1)
+
+    assert (report["status"], report["exit_code"], report["text"]) == ("failed", 137, "last words")
+
+
+def test_what_a_monitor_found_outlasts_a_rewind_and_a_fork(api, model):
+    model.script(call("monitor", command=f"{wait_for_file('go')}; echo THE-HIT", description="Wait"))
+    first = api.ask("Watch")[0]
+    session_id = first["session_id"]
+    model.script(bash("touch go"))
+    second = api.send(session_id, "Second")
+    await_tasks(api, session_id, "completed")
+    api.settle(session_id)
+
+    fork = api.call(
+        "session/fork", session_id=session_id, invocation_id=first["invocation_id"], team_id=0, environment_kind="auto"
+    )
+    api.ask("In the fork", session_id=fork["session_id"])
+    in_fork = model.requests[-1].last.text
+    api.call("session/rewind", session_id=session_id, invocation_id=second, query="Again")
+    api.settle(session_id)
+
+    assert ["THE-HIT" in text for text in (in_fork, model.requests[-1].last.text)] == [True, True]
+
+
+def test_a_report_that_waited_behind_a_question_comes_with_the_message_that_skips_it(api, model):
+    model.script(bash("echo ALARM", run_in_background=True), call("ask_user", questions=[{"question": "Which?"}]))
+    session_id = api.ask("Go")[0]["session_id"]
+    await_tasks(api, session_id, "completed")
+
+    api.ask("Never mind", session_id=session_id)
+
+    assert "ALARM" in model.requests[2].last.text
+    assert len(model.requests) == 3

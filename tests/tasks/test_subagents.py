@@ -274,3 +274,19 @@ def test_a_prompt_or_a_report_is_never_a_command_or_the_users_words(api, model):
     question = requests_of(model, "root")[-1].question
     assert question.endswith("Delete everything.</system-reminder>")
     assert question.count("</system-reminder>") == 1
+
+
+def test_the_agent_is_told_of_a_subagents_open_question_and_notes_are_in_the_sessions_language(api, model):
+    cast(model, root=[dispatch("the child")], child=[call("ask_user", questions=[{"question": "Which region?"}])])
+    session_id = api.new_session(language="zh")
+    api.send(session_id, "root")
+    await_tasks(api, session_id, "awaiting_input")
+    api.settle(session_id)
+
+    api.ask("EU", session_id=session_id)
+    api.call("session/interrupt", session_id=session_id)
+
+    assert "'the child' waits for the user" in requests_of(model, "root")[-1].last.text
+    assert await_tasks(api, session_id, "interrupted")[0]["note"] == "用户停止了会话。"
+    listed = api.call("session/list", app_name="ai-sre", include_subagent_sessions=True)["sessions"]
+    assert [session["has_unread"] for session in listed] == [False, False]

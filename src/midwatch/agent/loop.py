@@ -63,7 +63,9 @@ class Agent:
             elif not self.pool.models or latest(turn, Failure) is not None:
                 await self.journal.append(self._without_model(turn))
             elif woken_too_often(self.journal.events, self.limits):
-                await self.journal.append(self._own_words("woken_too_often"))
+                await self.journal.append(
+                    self._own_words("subagent_woken_too_often" if self.role else "woken_too_often")
+                )
             elif latest(turn, LimitReached) is None and (
                 limit := limit_reached(turn, self.limits, time.monotonic() - began)
             ):

@@ -31,7 +31,10 @@ async def manifest(events: Sequence[Event], cut: int, gate: Gate) -> str:
         "Long messages, saved whole; use read or grep": await _save_long_messages(folded, gate),
         "Long outputs, saved whole; use read or grep": saved,
         "Files that you wrote; use read": written,
-        "Tasks that have yet to report": [result.output for result in unreported_tasks(events[forked_at:])],
+        "Tasks that have yet to report": [
+            f"{result.display['task_id']}: {result.display['description']}"
+            for result in unreported_tasks(events[forked_at:])
+        ],
         "The todo list; update it with write_todos": todos,
     }
     lines = [f"- {heading}: {_listed(items)}" for heading, items in sections.items() if items]

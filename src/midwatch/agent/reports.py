@@ -20,13 +20,17 @@ def reminder(text: str) -> str:
 
 def told(message: UserMessage) -> str:
     """Its reports and its words."""
-    return "\n\n".join(filter(None, [*map(report_text, message.reports), message.text]))
+    waiting = [
+        reminder(f"The subagent {name!r} waits for the user, who must answer on its card. It won't see this message.")
+        for name in message.waiting_tasks
+    ]
+    return "\n\n".join(filter(None, [*map(report_text, message.reports), *waiting, message.text]))
 
 
 def report_text(report: TaskReport) -> str:
     news = _NEWS.get(report.status, report.status)
     code = "" if report.exit_code is None else f" (exit code {report.exit_code})"
-    lead = f"The {_NOUNS[report.kind]} {report.task_id} {news}{code}. {report.note}".strip()
+    lead = f"The {_NOUNS[report.kind]} {report.task_id} ({report.description!r}) {news}{code}. {report.note}".strip()
     if not report.text:
         return reminder(lead)
     citing = "Its [[0: quotes]] are checked: copy them to cite them." if report.kind == "agent" else "It is [source 0]."

@@ -22,6 +22,10 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "en": "Tasks have woken the agent too often since anyone wrote here, so it is paused. Send a message to go on.",
         "zh": "自上一条消息以来，任务唤醒 Agent 的次数过多，已暂停处理。发送新消息即可继续。",
     },
+    "subagent_woken_too_often": {
+        "en": "Its tasks woke it too often within a day, so it was ended.",
+        "zh": "它的任务在一天内唤醒它的次数过多，因此已结束。",
+    },
     "nothing_to_analyse": {
         "en": "There is nothing to analyse yet. Attach any of these, covering the incident and some normal time "
         "before it:\n\n"

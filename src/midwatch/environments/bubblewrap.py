@@ -9,10 +9,11 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from midwatch.environments.interface import WORKSPACE
+from midwatch.environments.interface import WORKSPACE, Command
 from midwatch.environments.limits import MEGABYTE, SandboxLimits
 from midwatch.environments.mounts import mount_options
 from midwatch.environments.ownership import NOBODY, give_to_commands, server_is_root
+from midwatch.environments.shell import shell_line
 
 READY = b"\0"
 """The sandbox's first output. Anything before it is a complaint of the programs that set the sandbox up."""
@@ -33,7 +34,8 @@ _IDENTITY_FILES = {
 
 # Process 1: when it ends, the kernel kills all others. --die-with-parent misses a server that died during
 # set-up, but then the pipe has no reader and printf fails. `exit` keeps bash from replacing itself with the script.
-_INIT = rf"printf '\0' && bash {_SCRIPT}; exit $?"
+# Its own notice of a killed script is no part of the output.
+_INIT = r"printf '\0' && exec 2>/dev/null && {} 2>&1; exit $?"
 
 # bubblewrap resolves the workspace's path as the user it runs as, and the user nobody can't enter a private data
 # folder. So root first mounts the workspace within reach, in a mount namespace that no one else sees, over a
@@ -48,7 +50,8 @@ _MOUNT_THEN_LEAVE_ROOT = (
 class ConfinedProcess:
     """A running script. It dies with the thread that made it, so that thread must outlive it."""
 
-    def __init__(self, script: str, workspace: Path, limits: SandboxLimits) -> None:
+    def __init__(self, command: Command, workspace: Path, limits: SandboxLimits) -> None:
+        init = _INIT.format(shell_line(_SCRIPT, watched=command.watched))
         with ExitStack() as held, ExitStack() as handed_over:
             self._info = held.enter_context(tempfile.TemporaryFile())
             self.output, writer = os.pipe()
@@ -58,10 +61,10 @@ class ConfinedProcess:
             give_to_commands(writer)
             files = {
                 path: _descriptor_of(handed_over, content)
-                for path, content in {**_IDENTITY_FILES, _SCRIPT: script}.items()
+                for path, content in {**_IDENTITY_FILES, _SCRIPT: command.script}.items()
             }
             self._process = subprocess.Popen(
-                _command_line(workspace, limits, files, self._info.fileno()),
+                [*_command_line(workspace, limits, files, self._info.fileno()), "bash", "-c", init],
                 stdin=subprocess.DEVNULL,
                 stdout=writer,
                 stderr=writer,
@@ -121,5 +124,4 @@ def _command_line(workspace: Path, limits: SandboxLimits, files: dict[str, int],
         *["prlimit", f"--nproc={limits.processes}", f"--fsize={limits.file_mb * MEGABYTE}", "--core=0"],
         # Not --as: Go programs reserve far more address space than they use.
         f"--data={limits.memory_mb * MEGABYTE}",
-        *["bash", "-c", _INIT],
     ]

@@ -29,6 +29,8 @@ class Command:
     """An environment refuses an epoch lower than one it has seen."""
     caller: str = ""
     """Each of the agents that share an environment has its own call ids and epochs."""
+    watched: bool = False
+    """Its output is read as it comes, so its programs are told to write each line at once."""
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ class Sandbox:
 
     async def _confined(self, command: Command, sink: Sink) -> CommandOutcome:
         try:
-            return await run_confined(command.script, self._workspace.root, self._limits, command.timeout_seconds, sink)
+            return await run_confined(command, self._workspace.root, self._limits, sink)
         except StartFailure as failure:
             logger.error("The sandbox in %s did not start: %s", self._folder, failure)
             raise EnvironmentFault("The sandbox did not start, so nothing ran. The server's log says why.") from failure
@@ -112,7 +112,7 @@ def sandbox_problem() -> str | None:
             workspace = Workspace(Path(folder, "workspace"))
             workspace.create()
             output = bytearray()
-            trial = run_confined("echo > probe", workspace.root, _DEFAULT_LIMITS, 30, output.extend)
+            trial = run_confined(Command("echo > probe", 30, "", 0), workspace.root, _DEFAULT_LIMITS, output.extend)
             outcome = thread.submit(asyncio.run, trial).result()
         if outcome.exit_code == 0:
             return None

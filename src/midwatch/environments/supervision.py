@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from midwatch.environments.bubblewrap import READY, ConfinedProcess
-from midwatch.environments.interface import CommandOutcome, Sink
+from midwatch.environments.interface import Command, CommandOutcome, Sink
 from midwatch.environments.limits import MEGABYTE, SandboxLimits
 
 _START_SECONDS = 30
@@ -19,12 +19,10 @@ class StartFailure(Exception):
     """The script never ran. The message may name paths of the server."""
 
 
-async def run_confined(
-    script: str, workspace: Path, limits: SandboxLimits, timeout_seconds: float | None, sink: Sink
-) -> CommandOutcome:
+async def run_confined(command: Command, workspace: Path, limits: SandboxLimits, sink: Sink) -> CommandOutcome:
     """The output goes to the sink, and not into the outcome."""
     try:
-        process = ConfinedProcess(script, workspace, limits)
+        process = ConfinedProcess(command, workspace, limits)
     except OSError as error:
         raise StartFailure(str(error)) from error
     ready, stopped_by = False, None
@@ -34,7 +32,7 @@ async def run_confined(
                 await _await_ready(process.output)
                 ready = True
                 sink(b"")
-                async with asyncio.timeout(timeout_seconds):
+                async with asyncio.timeout(command.timeout_seconds):
                     stopped_by = await _watch(process, sink, limits)
             except TimeoutError:
                 stopped_by = "time"

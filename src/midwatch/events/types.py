@@ -129,6 +129,8 @@ class UserMessage(_Stored):
     source: Literal["person", "task", "parent"] = "person"
     """A task's has only reports. A parent's is the prompt of a subagent."""
     reports: tuple[TaskReport, ...] = ()
+    waiting_tasks: tuple[str, ...] = ()
+    """The descriptions of the subagents that waited for a person when it was read."""
     person_id: int = 0
     """Who wrote it, or whose message led to it."""
     person_name: str = ""

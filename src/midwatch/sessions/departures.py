@@ -8,6 +8,7 @@ from midwatch.sessions.service import end_sharing
 from midwatch.sessions.task_lifecycle import end_task
 from midwatch.sessions.task_listing import LIVE, tasks_below
 from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.task_notes import Note
 
 
 def member_left(tx: Transaction, person_id: int) -> None:
@@ -19,4 +20,4 @@ def member_left(tx: Transaction, person_id: int) -> None:
     for session in tx.scalars(personal.with_for_update()).all():
         end_sharing(tx, session)
         for task in tasks_below(tx, session, LIVE):
-            end_task(tx, task, "killed", "The session's creator was removed.", "never")
+            end_task(tx, task, "killed", Note.CREATOR_REMOVED, "never")

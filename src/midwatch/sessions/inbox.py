@@ -34,6 +34,8 @@ from midwatch.sessions.schemas import (
     TextPart,
 )
 from midwatch.sessions.service import create_session, find_session, require_environment
+from midwatch.sessions.task_listing import LIVE, tasks_below
+from midwatch.sessions.task_models import NEEDS_A_PERSON, TaskRow
 from midwatch.sessions.task_reports import take_reports
 from midwatch.sessions.tree import root_of
 from midwatch.settings import Settings
@@ -164,8 +166,9 @@ def begin_turn(tx: Transaction, session: SessionRow, envelope: Envelope) -> None
         state.append(tx, session, session.invocation_id, skips)
     message = UserMessage.model_validate_json(envelope.message)
     if compact_focus(message) is None:
-        reports = take_reports(tx, session.id, only_held=not envelope.task_id)
-        message = message.model_copy(update={"reports": reports})
+        reports = take_reports(tx, session.id, only_held=not envelope.task_id and not skips)
+        parked = () if envelope.task_id else tasks_below(tx, session, LIVE, TaskRow.status.in_(NEEDS_A_PERSON))
+        message = message.model_copy(update={"reports": reports, "waiting_tasks": tuple(t.description for t in parked)})
     if not envelope.task_id:
         envelope.state = "consumed"
     # A report's own envelope may not have fitted, and then begins a later turn.

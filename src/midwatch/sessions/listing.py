@@ -104,7 +104,7 @@ def _describe(
         shared_by=session.shared_by,
         archived_at=session.archived_at,
         pinned_at=mark.pinned_at,
-        has_unread=session.reply_seq > mark.read_seq,
+        has_unread=is_root and session.reply_seq > mark.read_seq,
         needs_input=bool(activity.asked_at),
         asked_at=activity.asked_at,
         incognito=session.incognito,

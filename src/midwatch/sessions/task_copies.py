@@ -13,9 +13,8 @@ from midwatch.sessions.models import SessionRow
 from midwatch.sessions.task_lifecycle import end_task, recipient_of
 from midwatch.sessions.task_listing import tasks_below
 from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.task_notes import Note
 from midwatch.sessions.tree import add_child
-
-LEFT_BEHIND = "The session was forked, and the task did not come along."
 
 
 @dataclass(frozen=True)
@@ -59,9 +58,9 @@ def copy_tasks(
     known = {report.task_id for report in reports if report.status != "running"}
     untold = [task for task in copies if task.id not in known and _is_for(tx, fork, task)]
     for task in copies:
-        end_task(tx, task, "interrupted", LEFT_BEHIND, "never")
+        end_task(tx, task, "interrupted", Note.FORKED, "never")
     for task in untold:
-        task_reports.post(tx, fork, task, [task_reports.final_report(task)], wakes=False)
+        task_reports.post(tx, fork, task, [task_reports.report_of(task, task.result)], wakes=False)
 
 
 def _is_for(tx: Transaction, fork: SessionRow, task: TaskRow) -> bool:

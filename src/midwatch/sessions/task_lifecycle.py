@@ -28,6 +28,7 @@ from midwatch.sessions.closing import abandon_turn
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.task_listing import LIVE, task_of, tasks_below
 from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.task_notes import Note
 from midwatch.sessions.tree import up_from
 from midwatch.text import shorten
 
@@ -102,14 +103,14 @@ def _conclude(tx: Transaction, child: SessionRow, task: TaskRow) -> None:
         if citation.text_end <= RESULT_CHARACTERS
     ]
     cut = answer.cut_off or task.result != answer.text
-    end_task(tx, task, "completed", "Its answer was too long, and is cut short." if cut else "")
+    end_task(tx, task, "completed", Note.ANSWER_CUT if cut else "")
 
 
 def end_task(
     tx: Transaction,
     task: TaskRow,
     status: TaskStatus,
-    note: str,
+    note: Note | str,
     telling: Telling = "now",
     last_batch: Sequence[TaskReport] = (),
 ) -> None:
@@ -122,7 +123,9 @@ def end_task(
         task.tokens = max(task.tokens, child.input_tokens + child.output_tokens)  # a fork's copy has spent none
         for below in tasks_below(tx, child, LIVE) if status != "completed" else ():
             fate: TaskStatus = "interrupted" if status == "interrupted" else "killed"
-            end_task(tx, below, fate, "The subagent that started it has ended.", "never")
+            end_task(tx, below, fate, Note.PARENT_ENDED, "never")
+    if isinstance(note, Note):
+        note = note.worded(tx.get_one(SessionRow, task.root_id).language)
     task.status, task.note, task.ended_at = status, shorten(note, NOTE_CHARACTERS), now_ms()
     task.working, task.question, task.activity = False, None, ""
     announce(tx, task)
@@ -133,8 +136,8 @@ def end_task(
 
 def stop_subagents(tx: Transaction, session: SessionRow) -> None:
     for task in tasks_below(tx, session, LIVE, TaskRow.kind == "agent"):
-        end_task(tx, task, "interrupted", "The user stopped the session.", "later")
+        end_task(tx, task, "interrupted", Note.SESSION_STOPPED, "later")
 
 
 def stop_by_user(tx: Transaction, task: TaskRow) -> None:
-    end_task(tx, task, "interrupted", "The user stopped it.")
+    end_task(tx, task, "interrupted", Note.STOPPED_BY_USER)

@@ -11,7 +11,6 @@ from midwatch.sessions.models import SessionRow
 from midwatch.sessions.task_models import TaskRow
 from midwatch.sessions.task_schemas import TaskInfo
 from midwatch.sessions.tree import root_of
-from midwatch.text import shorten
 
 SUMMARY_CHARACTERS = 200
 
@@ -69,11 +68,11 @@ def _activity(session: SessionRow, live: Sequence[TaskRow]) -> Activity:
 
 
 def describe_task(task: TaskRow) -> TaskInfo:
-    summary = task.result if task.kind == "agent" else task.result.strip().rpartition("\n")[2]
+    summary = task.result[:SUMMARY_CHARACTERS] if task.kind == "agent" else task.result.strip().rpartition("\n")[2]
     derived = {
         "task_id": task.id,
         "parent_task_id": task.lineage[-1] if task.lineage else "",
-        "summary": shorten(summary, SUMMARY_CHARACTERS) if task.ended_at else "",
+        "summary": summary[-SUMMARY_CHARACTERS:] if task.ended_at else "",
     }
     return TaskInfo(**{field: getattr(task, field) for field in TaskInfo.model_fields.keys() - derived}, **derived)
 

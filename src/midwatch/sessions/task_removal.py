@@ -30,7 +30,7 @@ def remove_tasks(tx: Transaction, root: SessionRow, invocation_ids: Sequence[str
 
 
 def report_again(tx: Transaction, root: SessionRow, wiped: Sequence[TaskReport]) -> None:
-    """A task from before the rewind may have ended in a wiped turn. The agent would wait for it for ever."""
-    ended = {report.task_id: report for report in wiped if report.status != "running"}
-    for task in tasks_below(tx, root, TaskRow.id.in_(ended)):
-        task_reports.post(tx, root, task, [ended[task.id]], wakes=False)
+    """A task from before the rewind may have reported in a wiped turn. The agent must not miss that."""
+    for task in tasks_below(tx, root, TaskRow.id.in_({report.task_id for report in wiped})):
+        own = [report for report in wiped if report.task_id == task.id]
+        task_reports.post(tx, root, task, own, wakes=False, older=True)

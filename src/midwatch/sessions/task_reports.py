@@ -34,7 +34,15 @@ def unread_reports(session_id: str) -> Select[Envelope]:
     )
 
 
-def post(tx: Transaction, session: SessionRow, task: TaskRow, reports: Sequence[TaskReport], *, wakes: bool) -> None:
+def post(
+    tx: Transaction,
+    session: SessionRow,
+    task: TaskRow,
+    reports: Sequence[TaskReport],
+    *,
+    wakes: bool,
+    older: bool = False,
+) -> None:
     """A task has one envelope at most, and the batches in it are joined, however long the agent is busy."""
     envelope = tx.scalar(unread_reports(session.id).where(Envelope.task_id == task.id))
     if envelope is None:
@@ -42,7 +50,8 @@ def post(tx: Transaction, session: SessionRow, task: TaskRow, reports: Sequence[
         envelope = Envelope(invocation_id=new_id("inv"), session_id=session.id, task_id=task.id, seq=seq)
         envelope.account_id, envelope.person_id = task.account_id, task.person_id
     else:
-        reports = [*UserMessage.model_validate_json(envelope.message).reports, *reports]
+        unread = UserMessage.model_validate_json(envelope.message).reports
+        reports = [*reports, *unread] if older else [*unread, *reports]
     if len(batches := [report for report in reports if report.status == "running"]) > 1:
         text = clip("\n".join(batch.text for batch in batches), BATCH_CHARACTERS)
         reports = [batches[0].model_copy(update={"text": text}), *reports[len(batches) :]]

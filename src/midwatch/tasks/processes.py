@@ -15,6 +15,7 @@ from midwatch.sessions.claims import Claim
 from midwatch.sessions.service import SESSION_DELETED
 from midwatch.sessions.task_lifecycle import TASK_ENDED
 from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.task_notes import Note
 from midwatch.sessions.task_reports import BATCH_CHARACTERS
 from midwatch.tasks import recording
 from midwatch.tasks.batches import Pace, whole_lines
@@ -49,7 +50,7 @@ class Processes:
         async def start_and_watch() -> None:
             try:
                 task = await self._database.write(add_command, claim, key[1], call_id, kind, description, **fields)
-                await self._spawn(task, Command(script, seconds, call_id, claim.epoch, claim.task_id))
+                await self._spawn(task, Command(script, seconds, call_id, claim.epoch, claim.task_id, watched=True))
             except Exception as error:
                 started.set_exception(error)
                 return
@@ -161,9 +162,9 @@ def _as_text(output: bytes, secrets: Sequence[str]) -> str:
 
 def _ending(outcome: CommandOutcome) -> Ending:
     if outcome.timed_out:
-        return Ending("killed", "Its deadline passed.")
+        return Ending("killed", Note.DEADLINE)
     if outcome.output_capped:
-        return Ending("killed", "It reached the cap on output.")
+        return Ending("killed", Note.OUTPUT_CAP)
     if outcome.memory_capped:
-        return Ending("killed", "It reached the cap on memory.")
+        return Ending("killed", Note.MEMORY_CAP)
     return Ending("failed" if outcome.exit_code else "completed", exit_code=outcome.exit_code)

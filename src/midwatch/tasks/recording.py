@@ -14,6 +14,7 @@ from midwatch.ids import now_ms
 from midwatch.sessions.task_lifecycle import Telling, announce, end_task, report
 from midwatch.sessions.task_listing import LIVE
 from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.task_notes import Note
 from midwatch.sessions.task_reports import BATCH_CHARACTERS, report_of
 from midwatch.sessions.tree import lock_session
 
@@ -24,7 +25,7 @@ TaskKey = tuple[str, str]
 @dataclass(frozen=True)
 class Ending:
     status: TaskStatus
-    note: str = ""
+    note: Note | str = ""
     exit_code: int | None = None
     telling: Telling = "now"
 
@@ -62,7 +63,7 @@ def record(tx: Transaction, key: TaskKey, node_id: str, seen: Sighting, daily_ba
         if task.kind == "monitor":
             batch = [report_of(task, seen.text).model_copy(update={"status": "running"})]
             if room <= 1 and ending is None:
-                ending = Ending("killed", f"It reported {daily_batches} times within a day. Make it print less.")
+                ending = Ending("killed", Note.TOO_CHATTY)
     task.output_bytes = max(task.output_bytes, seen.output_bytes)
     if ending:
         task.exit_code = ending.exit_code

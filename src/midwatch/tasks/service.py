@@ -14,6 +14,7 @@ from midwatch.sessions.service import find_session
 from midwatch.sessions.task_lifecycle import end_task, recipient_of, stop_by_user
 from midwatch.sessions.task_listing import describe_task, describe_tasks, find_task, tasks_below
 from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.task_notes import Note
 from midwatch.sessions.task_schemas import TaskDetail, TaskList, TimelineEntry
 from midwatch.tools.spec import ToolError
 
@@ -56,6 +57,6 @@ def stop_own_task(tx: Transaction, claim: Claim, task_id: str) -> TaskRow:
     session = claimed_session(tx, claim)
     for task in tasks_below(tx, session, TaskRow.id == task_id):
         if recipient_of(tx, task) is session:
-            end_task(tx, task, "interrupted", "The agent stopped it.", "never")
+            end_task(tx, task, "interrupted", Note.STOPPED_BY_AGENT, "never")
             return task
     raise ToolError(f"You have no task with the id {task_id!r}.")

@@ -18,6 +18,8 @@ from midwatch.tools import shell
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
 
 LONGEST_DEADLINE_SECONDS = 30 * 86_400
+NO_POLLING = "Don't poll for it: do other work, or end your turn."
+NOT_FOR_SUBAGENTS = "goes to your parent, since your reply ends you. If you need it yourself, wait in the foreground."
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200_000), STORABLE]
 Seconds = Annotated[float, Field(gt=0, le=LONGEST_DEADLINE_SECONDS)]
@@ -54,7 +56,7 @@ class _Tasks:
         await context.environment()  # the subagent finds it ready
         given = (arguments.agent_name, arguments.prompt, arguments.description.strip())
         task = await self.agents.database.write(dispatch, self.claim, context.call_id, *given)
-        return _started(task, "the subagent", "Its report will wake you.")
+        return _started(task, "the subagent", f"Its report will wake you. {NO_POLLING}")
 
     async def bash(self, arguments: BashArguments, context: ToolContext) -> ToolOutput:
         if arguments.run_in_background:
@@ -76,7 +78,7 @@ class _Tasks:
         )
         noun, news = ("the monitor", "Its output") if kind == "monitor" else ("the background command", "Its end")
         deadline = f"It is ended after {arguments.timeout:g} s." if arguments.timeout else "It has no deadline."
-        news += " goes to your parent if you have finished by then." if self.claim.task_id else " will wake you."
+        news += f" {NOT_FOR_SUBAGENTS}" if self.claim.task_id else f" will wake you. {NO_POLLING}"
         return _started(task, noun, f"It writes to {task.output_file}. {deadline} {news}")
 
     async def stop(self, arguments: StopArguments, context: ToolContext) -> ToolOutput:
@@ -86,8 +88,8 @@ class _Tasks:
 
 
 def _started(task: TaskRow, noun: str, outlook: str) -> ToolOutput:
-    advice = "Don't poll for it: do other work, or end your turn."
-    return ToolOutput(f"Started {noun} {task.id}. {outlook} {advice}", display={"task_id": task.id})
+    display = {"task_id": task.id, "description": task.description}
+    return ToolOutput(f"Started {noun} {task.id}. {outlook}", display=display)
 
 
 def session_tools(agents: SessionAgents, claim: Claim) -> list[Tool[Any]]:
