@@ -5,7 +5,9 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support.model import ScriptedModel  # noqa: E402
 from tests.support.postgres import Postgres  # noqa: E402
+from tests.support.runner import Runner  # noqa: E402
 from tests.support.server import Server  # noqa: E402
+from tests.support.site import Site  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -100,3 +102,19 @@ def either_api(either_server, model):
     owner = either_server.member()
     owner.add_model(model)
     return owner
+
+
+@pytest.fixture
+def new_runner(tmp_path):
+    """Registers runners. See Runner for the options."""
+    runners = []
+    yield lambda api, **options: runners.append(Runner(api, tmp_path, **options)) or runners[-1]
+    stop_cleanly(*(runner for runner in runners if runner.process))
+
+
+@pytest.fixture
+def new_site():
+    sites = []
+    yield lambda *address: sites.append(Site(*address)) or sites[-1]
+    for site in sites:
+        site.close()

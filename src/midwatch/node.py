@@ -25,6 +25,11 @@ from midwatch.features import Services
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.config import environment_model
 from midwatch.providers.service import ModelCatalog
+from midwatch.runtimes.hub import Hub
+from midwatch.runtimes.opening import Environments
+from midwatch.runtimes.reception import Reception
+from midwatch.runtimes.service import EnvironmentCatalog
+from midwatch.sessions import leftovers
 from midwatch.sessions.agents import SessionAgents
 from midwatch.sessions.supervisor import Supervisor
 from midwatch.sessions.turns import Turns
@@ -33,6 +38,7 @@ from midwatch.tasks.processes import Processes
 
 # DBOS recovers only workflows of its own version. A turn's state is all in the log, so any release can carry it on.
 WORKFLOW_VERSION = "1"
+RECLAIM_SECONDS = 60
 
 
 @contextmanager
@@ -96,16 +102,20 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
 
         blobs, live, clients = Blobs(settings), Live(database.signals), ModelClients(settings)
         stack.push_async_callback(clients.close)
-        catalog = ModelCatalog(Vault(settings), from_environment)
+        vault, hub = Vault(settings), Hub(settings, database)
+        stack.push_async_callback(hub.close)
+        catalog, environments = ModelCatalog(vault, from_environment), Environments(settings, database, vault, hub)
         await asyncio.to_thread(sandbox_problem)
         if from_environment:
             await clients.model(from_environment).load()
 
         _configure_dbos(settings, database)
         services = Services()
-        agents = SessionAgents(settings, database, blobs, catalog, clients, services)
+        agents = SessionAgents(settings, database, blobs, catalog, clients, environments, services)
         turns, processes = Turns(database, live, agents), Processes(agents)
         services.add(settings, database, blobs, live, clients, catalog, turns, processes, Links(settings))
+        services.add(agents, environments, EnvironmentCatalog(vault, settings.public_url))
+        services.add(Reception(settings, database, hub, leftovers.abandoned_jobs, leftovers.deleted_sessions))
         supervisor = Supervisor(database, turns, settings.node_timeout_seconds)
         await supervisor.join()
         DBOS.launch()  # inside the running loop, so that recovered workflows run on it
@@ -114,7 +124,10 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
         stack.push_async_callback(JOBS.release)
         stack.push_async_callback(processes.close)
         stack.push_async_callback(turns.close)
-        supervisor.start(lambda: processes.sweep(supervisor.live_nodes))
+        supervisor.start()
+        supervisor.repeat(lambda: processes.sweep(supervisor.live_nodes))
+        reclaim_seconds = min(RECLAIM_SECONDS, settings.sandbox_idle_minutes * 60 / 4)
+        supervisor.repeat(lambda: leftovers.reclaim_idle_sandboxes(environments), reclaim_seconds)
         stack.push_async_callback(supervisor.leave)
 
         app = create_app(settings)

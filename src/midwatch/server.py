@@ -14,6 +14,7 @@ from midwatch.accounts.signin import new_setup_token
 from midwatch.environments.sandbox import sandbox_problem
 from midwatch.errors import MidwatchError
 from midwatch.node import running_node
+from midwatch.runner.link import FRAME_BYTES
 from midwatch.settings import Settings
 
 GRACE_SECONDS = 5
@@ -54,6 +55,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
             log_config=None,
             access_log=False,  # a key may be in the query string
             lifespan="off",
+            ws_max_size=2 * FRAME_BYTES,
             server_header=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=GRACE_SECONDS,
@@ -67,6 +69,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
 def serve(settings: Settings, host: str, port: int) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     with _listen(host, port) as listener, contextlib.suppress(KeyboardInterrupt):
-        settings = settings.model_copy(update={"public_url": settings.public_url or _bound_url(listener)})
+        urls = {name: getattr(settings, name) or _bound_url(listener) for name in ("public_url", "node_url")}
+        settings = settings.model_copy(update=urls)
         with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
             runner.run(_serve(settings, listener))

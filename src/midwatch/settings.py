@@ -38,7 +38,12 @@ class Settings(BaseSettings):
     max_message_mb: int = Field(default=50, ge=1)
     sandbox_memory_mb: int = Field(default=2048, ge=64)
     sandbox_processes: int = Field(default=256, ge=8)
+    sandbox_workspace_mb: int = Field(default=2048, ge=1)
+    sandbox_idle_minutes: float = Field(default=1440, gt=0)
+    resume_after_minutes: float = Field(default=15, ge=0)
+    runner_offline_seconds: float = Field(default=90, ge=1)
 
+    node_url: HttpUrl = ""
     node_timeout_seconds: float = Field(default=6, ge=1)
 
     @field_validator("data_dir")
@@ -46,7 +51,7 @@ class Settings(BaseSettings):
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
 
-    @field_validator("public_url")
+    @field_validator("public_url", "node_url")
     @classmethod
     def _without_trailing_slash(cls, url: str) -> str:
         return url.rstrip("/")

@@ -15,8 +15,15 @@ PUBLIC = {
     *(f"/safari/auth/{name}" for name in ("status", "setup", "login", "logout", "invitation", "join")),
 }
 NOT_A_REFERENCE = {"client_msg_id", "last_event_id"}
-VALID = {"email": "new@example.com", "base_url": "http://127.0.0.1:1/v1", "api_key": "a-key", "file": ("a.log", b"x")}
+VALID = {
+    "email": "new@example.com",
+    "base_url": "http://127.0.0.1:1/v1",
+    "api_key": "a-key",
+    "url": "http://127.0.0.1:1/",
+    "file": ("a.log", b"x"),
+}
 SESSION_STATE = ("is_running", "session_name", "archived_at", "share_enabled")
+LISTED = ("member", "team", "key", "model", "artifact/gallery", "environment", "audit")
 SECRET = "private-to-the-first-account"
 
 
@@ -84,7 +91,8 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "person_ids": [victim.member.person_id],
         "key_id": victim.call("key/create", name=SECRET)["key_id"],
         "model_id": model_id,
-        "environment_id": "env_of_another_account",
+        "environment_id": victim.call("environment/create", name=SECRET)["environment_id"],
+        "resource_id": model_id,
         "call_id": parts(victim.get(session_id)["events"], "function_call")[0]["id"],
         "task_id": victim.get(session_id)["tasks"][0]["task_id"],
         "file_id": files[SECRET]["file_id"],
@@ -92,7 +100,7 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
     }
 
     def holdings():
-        lists = [victim.call(f"{noun}/list") for noun in ("member", "team", "key", "model", "artifact/gallery")]
+        lists = [victim.call(f"{noun}/list") for noun in LISTED]
         page = victim.get(session_id)
         return (
             lists,
@@ -110,6 +118,7 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         for extra in [{}, *({name: theirs[name]} for name in references if name not in required)]:
             sent = {name: theirs.get(name) or example(document, name, fields[name]) for name in required} | extra
             sent |= {"query": "hello"} if "query" in fields else {}
+            sent |= {"approved": True} if "approved" in fields else {}
             response = request(intruder, method, path, kind, sent)
             assert response.status_code < 500, (path, response.text)
             assert SECRET not in response.text, path

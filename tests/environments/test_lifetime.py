@@ -96,11 +96,13 @@ async def test_of_simultaneous_calls_with_one_id_one_runs(tmp_path):
     assert await Sandbox(tmp_path).read_file("log", max_bytes=100) == b"ran\n"
 
 
-def test_start_says_whether_it_created_the_workspace(server):
-    assert [server.call("start"), server.call("start")] == [True, False]
+def test_a_workspace_is_fresh_until_it_is_set_up(server):
+    assert [server.call("start").fresh, server.call("start").fresh] == [True, True]
+    server.call("set_up")
+    assert not server.call("start").fresh
     server.call("remove")
     server.call("remove")
-    assert server.call("start")
+    assert server.call("start").fresh
 
 
 def test_a_command_cannot_lock_the_next_one_out(server):

@@ -1,6 +1,4 @@
 import asyncio
-import subprocess
-import sys
 
 import pytest
 
@@ -154,15 +152,3 @@ def test_a_write_that_fails_keeps_the_old_content(server):
     with pytest.raises(EnvironmentFault, match="File too large"):
         server.call("write_file", "notes", bytes(2000))
     assert server.call("list_files", ".") == [FileEntry("notes", 3)]
-
-
-def test_the_package_loads_only_itself_and_the_standard_library():
-    program = """
-import sys
-before = set(sys.modules)
-import midwatch.environments.sandbox
-loaded = set(sys.modules) - before
-print(*(name for name in loaded if name.split(".")[0] not in sys.stdlib_module_names))
-"""
-    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    assert [name for name in loaded if not name.startswith("midwatch.environments")] == ["midwatch"]

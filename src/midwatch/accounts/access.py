@@ -150,3 +150,22 @@ def in_callers_list(
     """A list holds the caller's own and their teams'. An admin also sees any team that they ask for by id."""
     admin_sees = and_(team_id != 0, team_id.in_(asked_teams)) if caller.is_admin and asked_teams else false()
     return or_(person_id == caller.person_id, team_id.in_(caller.team_ids), admin_sees)
+
+
+def may_use_scope(caller: Caller, team_id: int) -> bool:
+    """For what the account (`team_id` 0) or a team provides, such as a runner."""
+    return not team_id or may_edit_scope(caller, team_id)
+
+
+def may_edit_scope(caller: Caller, team_id: int) -> bool:
+    return caller.is_admin or team_id in caller.team_ids
+
+
+def require_scope(caller: Caller, team_id: int, action: Literal["use", "edit"], what: str) -> None:
+    if not (may_use_scope if action == "use" else may_edit_scope)(caller, team_id):
+        who = "its team, or an owner or admin," if team_id else "an owner or admin"
+        raise AccessDenied(f"Only {who} can {'use' if action == 'use' else 'manage'} {what}.")
+
+
+def may_approve(caller: Caller, session: Shareable, environment_team_id: int) -> bool:
+    return "manage" in session_rights(caller, session).allowed and may_use_scope(caller, environment_team_id)

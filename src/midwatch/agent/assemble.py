@@ -13,12 +13,14 @@ from midwatch.agent.pool import Pool
 from midwatch.agent.prompt import prompt_text
 from midwatch.agent.subagents import Subagent
 from midwatch.environments.interface import Environment
-from midwatch.environments.sandbox import Sandbox, SandboxLimits, sandbox_problem
+from midwatch.environments.sandbox import Sandbox, SandboxLimits
+from midwatch.environments.template import Template
 from midwatch.events.history import of_kind
 from midwatch.events.journal import Journal
 from midwatch.events.types import UserMessage
 from midwatch.settings import Settings
 from midwatch.shapes import Language
+from midwatch.tools.approval import Oversight
 from midwatch.tools.files import EDIT, READ, WRITE
 from midwatch.tools.gate import Gate
 from midwatch.tools.search import GLOB, GREP
@@ -28,8 +30,13 @@ from midwatch.tools.triage import TRIAGE
 from midwatch.tools.workspace import Workspace
 
 
-def sandbox_in(folder: Path, settings: Settings) -> Sandbox:
-    return Sandbox(folder, SandboxLimits(memory_mb=settings.sandbox_memory_mb, processes=settings.sandbox_processes))
+def sandbox_in(folder: Path, settings: Settings, template: Template | None = None) -> Sandbox:
+    limits = SandboxLimits(
+        memory_mb=settings.sandbox_memory_mb,
+        processes=settings.sandbox_processes,
+        workspace_mb=settings.sandbox_workspace_mb,
+    )
+    return Sandbox(folder, limits, template or Template())
 
 
 async def assemble_agent(
@@ -44,15 +51,20 @@ async def assemble_agent(
     epoch: int,
     more_tools: Sequence[Tool[Any]] = (),
     subagent: Subagent | None = None,
+    oversight: Oversight | None = None,
 ) -> Agent:
     """One of `more_tools` replaces the built-in tool of its name."""
-    problem = await asyncio.to_thread(sandbox_problem) or ""
+    facts = await asyncio.to_thread(lambda: environment.facts)
+    problem, secrets = facts.command_problem, [*secrets, *settings.secret_values()]
     built_in: list[Tool[Any]] = [TRIAGE, BASH, READ, GREP, GLOB, WRITE, EDIT]
     tools = {tool.name: tool for tool in [*built_in, *more_tools]}
     unavailable = {name: problem for name, tool in tools.items() if problem and tool.runs_commands}
     if subagent:
         unavailable |= {name: reason for name in tools if (reason := subagent.forbids(name))}
-    workspace = Workspace(environment, journal, fetch_attachment, problem, subagent.attachments if subagent else None)
+    inherited = subagent.attachments if subagent else None
+    workspace = Workspace(
+        environment, journal, fetch_attachment, secrets, settings.resume_after_minutes * 60, inherited
+    )
     gate = Gate(
         tools=list(tools.values()),
         journal=journal,
@@ -60,10 +72,11 @@ async def assemble_agent(
         epoch=epoch,
         timezone=of_kind(journal.events, UserMessage)[-1].timezone,
         language=language,
-        secrets=[*secrets, *settings.secret_values()],
+        secrets=secrets,
+        oversight=oversight,
         unavailable=unavailable,
         task_id=subagent.task_id if subagent else "",
     )
     pool = Pool([FetchingModel(model, fetch_attachment) for model in models])
     limits = Limits(settings.max_steps, settings.max_turn_seconds, settings.max_daily_wakes)
-    return Agent(journal, pool, gate, limits, language, prompt_text("subagent") if subagent else "")
+    return Agent(journal, pool, gate, limits, language, facts, prompt_text("subagent") if subagent else "")

@@ -18,10 +18,12 @@ from midwatch.agent.prompt import system_prompt
 from midwatch.agent.sizes import preamble_tokens
 from midwatch.agent.summary import compact
 from midwatch.agent.wording import phrase
+from midwatch.environments.interface import Facts
 from midwatch.events.history import current_turn, is_answered, is_waiting, latest, of_kind, runnable_calls
 from midwatch.events.journal import Journal
 from midwatch.events.types import (
     Compacted,
+    Decided,
     Event,
     Failure,
     LimitReached,
@@ -49,6 +51,7 @@ class Agent:
     gate: Gate
     limits: Limits
     language: Language
+    place: Facts
     role: str = ""
     """What the system prompt adds for a subagent."""
 
@@ -58,6 +61,8 @@ class Agent:
         while not is_answered(turn := current_turn(self.journal.events)) and not is_waiting(turn):
             if calls := runnable_calls(turn):
                 await self.gate.run(calls[0])
+            elif approved := _approved_call(turn):
+                await self.journal.append(*approved)
             elif (focus := compact_focus(of_kind(turn, UserMessage)[0])) is not None:
                 await self._compact_on_request(turn, focus)
             elif not self.pool.models or latest(turn, Failure) is not None:
@@ -85,7 +90,7 @@ class Agent:
         events = self.journal.events
         tools = [ToolOffer(tool.name, tool.description, schema) for tool, schema in self.gate.offered]
         started, can_run_commands = local_time(session_clock(events)), "bash" not in self.gate.unavailable
-        instructions = system_prompt(self.language, started, self.role, can_run_commands=can_run_commands)
+        instructions = system_prompt(self.language, started, self.role, self.place, can_run_commands=can_run_commands)
         return ModelRequest(instructions, conversation(events), tools, must_answer=must_answer)
 
     async def _ask_model(self, turn: Sequence[Event]) -> None:
@@ -138,6 +143,16 @@ class Agent:
         why = f"{phrase(f'stopped_{limit.reason}', self.language)} {phrase('calls_so_far', self.language)}"
         kept: list[ReplyPart] = [part for part in reply.parts if not isinstance(part, ToolCall)]
         return [*kept, Prose(text=("\n\n" if reply.text else "") + f"{why}\n\n{code_block(lines)}")]
+
+
+def _approved_call(turn: Sequence[Event]) -> list[Event]:
+    """Made here and not by the model, so that what runs is exactly what was approved."""
+    message = of_kind(turn, UserMessage)[0]
+    if message.approved_call is None or of_kind(turn, ModelMessage):
+        return []
+    call = ToolCall(call_id=new_id("call"), **message.approved_call.model_dump())
+    by = Decided(call_id=call.call_id, approved=True, person_id=message.person_id, person_name=message.person_name)
+    return [ModelMessage(parts=(call,)), by]
 
 
 def _with_unique_call_ids(reply: ModelMessage, events: Sequence[Event]) -> list[ReplyPart]:

@@ -1,11 +1,13 @@
 """Reads an attachment once, when it arrives. The log keeps the result, so every later request says the same."""
 
+import asyncio
 from collections.abc import Sequence
 
 from midwatch.documents.extraction import extract
 from midwatch.events.types import Reading
+from midwatch.masking import mask
 from midwatch.settings import MEGABYTE
-from midwatch.text import hide, storable
+from midwatch.text import storable
 from midwatch.triage.formats import format_of
 
 WHOLE_BYTES = 64 * 1024
@@ -25,11 +27,12 @@ async def read_attachment(
     if not inline:
         return Reading(remark=extracted.remark, copy_mime="text/plain" if copy else "", copy_size=len(copy)), copy
     # Masked before the cut, which could leave half a key.
-    masked = hide(extracted.text, secrets)
+    shown = extracted.text if extracted.pages else extracted.text[: 2 * WHOLE_BYTES]
+    masked = await asyncio.to_thread(mask, shown, secrets)
     start = storable(masked[: WHOLE_BYTES + 1]).encode()
-    cut = len(start) > WHOLE_BYTES
+    cut = len(start) > WHOLE_BYTES or shown != extracted.text
     # A PDF's own bytes can't be masked.
-    native = len(content) <= MAX_NATIVE_PDF_BYTES and masked == extracted.text
+    native = len(content) <= MAX_NATIVE_PDF_BYTES and masked == shown
     copy = copy or extracted.picture
     reading = Reading(
         excerpt=(start[:EXCERPT_BYTES] if cut else start).decode(errors="ignore"),

@@ -8,6 +8,7 @@ import typer
 from midwatch import DEFAULT_PORT
 from midwatch.cli import admin
 from midwatch.cli.ask import ask
+from midwatch.cli.runner import runner
 from midwatch.cli.triage import triage
 from midwatch.errors import MidwatchError
 
@@ -30,6 +31,7 @@ def serve(
 
 app.command()(ask)
 app.command()(triage)
+app.command()(runner)
 app.add_typer(admin.app, name="admin")
 
 

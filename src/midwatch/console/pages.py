@@ -9,7 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Scope
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 BUILT = Path(__file__).with_name("static")
 BASE_TAG = '<base href="/" />'
@@ -37,6 +38,9 @@ class _Console(StaticFiles):
     def __init__(self, public_url: str) -> None:
         super().__init__(directory=BUILT, check_dir=False)
         self._base_tag = f'<base href="{html.escape(urlsplit(public_url).path)}/" />'
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (super().__call__ if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
 
     async def check_config(self) -> None:
         """A missing build is explained by `_page`."""

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -19,6 +21,8 @@ READY = b"\0"
 """The sandbox's first output. Anything before it is a complaint of the programs that set the sandbox up."""
 
 _SCRIPT = "/run/command"
+# Read inside. Outside they would show in the process list, and LD_PRELOAD would steer the programs that confine it.
+_MORE_VARIABLES = "/run/variables"
 _USER = 1000
 _VARIABLES = {
     "PATH": "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin",
@@ -35,7 +39,7 @@ _IDENTITY_FILES = {
 # Process 1: when it ends, the kernel kills all others. --die-with-parent misses a server that died during
 # set-up, but then the pipe has no reader and printf fails. `exit` keeps bash from replacing itself with the script.
 # Its own notice of a killed script is no part of the output.
-_INIT = r"printf '\0' && exec 2>/dev/null && {} 2>&1; exit $?"
+_INIT = rf"printf '\0' && read -r && exec 2>/dev/null </dev/null && (. {_MORE_VARIABLES}; exec {{}}) 2>&1; exit $?"
 
 # bubblewrap resolves the workspace's path as the user it runs as, and the user nobody can't enter a private data
 # folder. So root first mounts the workspace within reach, in a mount namespace that no one else sees, over a
@@ -50,7 +54,8 @@ _MOUNT_THEN_LEAVE_ROOT = (
 class ConfinedProcess:
     """A running script. It dies with the thread that made it, so that thread must outlive it."""
 
-    def __init__(self, command: Command, workspace: Path, limits: SandboxLimits) -> None:
+    def __init__(self, command: Command, workspace: Path, limits: SandboxLimits, variables: Mapping[str, str]) -> None:
+        exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
         init = _INIT.format(shell_line(_SCRIPT, watched=command.watched))
         with ExitStack() as held, ExitStack() as handed_over:
             self._info = held.enter_context(tempfile.TemporaryFile())
@@ -59,13 +64,16 @@ class ConfinedProcess:
             handed_over.callback(os.close, writer)
             # Writing to /dev/stdout opens the pipe again, which only its owner may do.
             give_to_commands(writer)
+            gate, self._gate = os.pipe()
+            held.callback(os.close, self._gate)
+            handed_over.callback(os.close, gate)
             files = {
                 path: _descriptor_of(handed_over, content)
-                for path, content in {**_IDENTITY_FILES, _SCRIPT: command.script}.items()
+                for path, content in {**_IDENTITY_FILES, _SCRIPT: command.script, _MORE_VARIABLES: exports}.items()
             }
             self._process = subprocess.Popen(
                 [*_command_line(workspace, limits, files, self._info.fileno()), "bash", "-c", init],
-                stdin=subprocess.DEVNULL,
+                stdin=gate,
                 stdout=writer,
                 stderr=writer,
                 pass_fds=[*files.values(), self._info.fileno()],
@@ -77,6 +85,10 @@ class ConfinedProcess:
 
     def close(self) -> None:
         self._held.close()
+
+    def proceed(self) -> None:
+        """The script waits for this, after READY."""
+        os.write(self._gate, b"\n")
 
     def init_pid(self) -> int:
         """Known once READY has been read."""

@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
+
+from midwatch.environments.addresses import Reach
+from midwatch.rules.verdicts import Judgement
 
 WORKSPACE = "/workspace"
-"""Where commands see the workspace."""
+"""Where a sandbox's commands see the workspace. File tools take it on a runner too."""
+
+EnvironmentKind = Literal["cloud", "byoc"]
+"""A sandbox on the server, or a runner."""
 
 Sink = Callable[[bytes], None]
 """Takes a command's output. It is first called with nothing, as soon as the command runs."""
@@ -15,7 +21,11 @@ class EnvironmentFault(Exception):
     """The environment refused or failed. The message names the cause and no path of the server."""
 
 
-class ProcessLost(EnvironmentFault):
+class OutcomeUnknown(EnvironmentFault):
+    """A command may have run, fully or in part."""
+
+
+class ProcessLost(OutcomeUnknown):
     """The environment knows no such process, as after a restart."""
 
 
@@ -31,6 +41,8 @@ class Command:
     """Each of the agents that share an environment has its own call ids and epochs."""
     watched: bool = False
     """Its output is read as it comes, so its programs are told to write each line at once."""
+    approved: bool = False
+    """A person allowed it. That overrides a rule that asks, but not one that denies."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,7 @@ class CommandOutcome:
     timed_out: bool
     output_capped: bool
     memory_capped: bool = False
+    disk_capped: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,11 +71,58 @@ class FileEntry:
     size: int
 
 
+@dataclass(frozen=True)
+class Facts:
+    """What the agent and the user are told of an environment."""
+
+    kind: EnvironmentKind = "cloud"
+    id: str = ""
+    name: str = "Sandbox"
+    notes: str = "It has no network."
+    has_setup: bool = False
+    command_problem: str = ""
+    """Why no command can run in it."""
+
+
+@dataclass(frozen=True)
+class Readiness:
+    fresh: bool
+    """The workspace is new, and `set_up` has yet to succeed."""
+    idle_seconds: int = 0
+    """How long it lay unused. For a fresh one, how long the one that was reclaimed did."""
+
+
+class Connection(Protocol):
+    """A stream of bytes each way. Its failures are OSErrors."""
+
+    async def receive(self) -> bytes:
+        """Empty at the end."""
+
+    async def send(self, data: bytes) -> None:
+        """Waits while the other end is behind."""
+
+    def finish(self) -> None:
+        """Says that no more will be sent."""
+
+    def close(self) -> None: ...
+
+
 class Environment(Protocol):
     """Paths are relative to the workspace, or absolute as commands see them."""
 
-    async def start(self) -> bool:
-        """Gets the workspace ready. True if it had to be created."""
+    @property
+    def facts(self) -> Facts: ...
+
+    async def start(self) -> Readiness:
+        """Makes the workspace if there is none."""
+
+    async def set_up(self) -> None:
+        """Runs the setup script, if there is one, in a fresh workspace."""
+
+    async def judge(self, script: str) -> Judgement:
+        """What its command rules say. It holds each command to them again as it starts it."""
+
+    async def connect(self, host: str, port: int, reach: Reach) -> Connection: ...
 
     async def run(self, command: Command) -> CommandOutcome:
         """Cancelling the caller kills the command and all that it started."""

@@ -12,7 +12,7 @@ Run = Callable[[Sink], Coroutine[Any, Any, CommandOutcome]]
 
 
 class Job:
-    def __init__(self, run: Run, copy: BinaryIO) -> None:
+    def __init__(self, run: Run, copy: BinaryIO | None) -> None:
         self._copy = copy
         self._unfetched = bytearray()
         self._offset = 0
@@ -22,12 +22,14 @@ class Job:
 
     def _take(self, chunk: bytes) -> None:
         self._unfetched += chunk
-        with suppress(OSError):  # a full disk costs the copy, not the job
-            self._copy.write(chunk)
+        if self._copy:
+            with suppress(OSError):  # a full disk costs the copy, not the job
+                self._copy.write(chunk)
         self._changed.set()
 
     def _ended(self, _task: object) -> None:
-        self._copy.close()
+        if self._copy:
+            self._copy.close()
         self._changed.set()
 
     async def started(self) -> None:
@@ -57,7 +59,7 @@ class Jobs:
     def __init__(self) -> None:
         self._jobs: dict[tuple[str, str], Job] = {}
 
-    async def start(self, workspace: str, job_id: str, run: Run, copy: BinaryIO) -> None:
+    async def start(self, workspace: str, job_id: str, run: Run, copy: BinaryIO | None) -> None:
         job = self._jobs[workspace, job_id] = Job(run, copy)
         try:
             await job.started()

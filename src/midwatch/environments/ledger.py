@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from midwatch.environments.interface import Command, EnvironmentFault
+from midwatch.environments.interface import Command, EnvironmentFault, OutcomeUnknown
 
 
 def admit(ledger: Path, command: Command) -> None:
@@ -19,6 +19,6 @@ def admit(ledger: Path, command: Command) -> None:
             database.execute("INSERT INTO calls VALUES (?, ?, ?)", [command.caller, command.call_id, command.epoch])
             database.execute("COMMIT")
     except sqlite3.IntegrityError:
-        raise EnvironmentFault("The command was not run: a call with this id has already been started.") from None
+        raise OutcomeUnknown("A call with this id has already been started, so it was not run again.") from None
     except sqlite3.Error as error:
         raise EnvironmentFault(f"The command was not run, as it could not be recorded: {error}.") from error

@@ -12,6 +12,7 @@ class SandboxLimits:
     processes: int = 256
     """Threads count too."""
     file_mb: int = 1024
+    workspace_mb: int = 2048
     tmp_mb: int = 256
     """For each of /tmp and /dev/shm, which live in memory."""
     output_mb: int = 10

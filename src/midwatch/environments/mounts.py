@@ -9,6 +9,8 @@ from midwatch.environments.limits import MEGABYTE, SandboxLimits
 
 _PROGRAM_FOLDERS = [Path("/", name) for name in ("usr", "bin", "sbin", "lib", "lib32", "lib64")]
 _SHARED_SETTINGS = [Path("/etc", name) for name in ("alternatives", "ld.so.cache", "protocols", "services")]
+# Public certificates, where Debian, Red Hat and Arch keep them.
+_SHARED_SETTINGS += [Path("/etc", name) for name in ("ssl/certs", "pki/tls/certs", "pki/ca-trust", "ca-certificates")]
 _NEEDED_BY_PROGRAMS = {
     Path(prefix, name)
     for prefix in ("/", "/usr", "/usr/local")

@@ -4,99 +4,95 @@ import asyncio
 import functools
 import logging
 import shutil
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
+from weakref import WeakValueDictionary
 
-from midwatch.environments.interface import Command, CommandOutcome, EnvironmentFault, FileEntry, Progress, Sink
-from midwatch.environments.jobs import JOBS
-from midwatch.environments.ledger import admit
-from midwatch.environments.limits import SandboxLimits
+from midwatch.environments.addresses import Reach
+from midwatch.environments.connections import dial
+from midwatch.environments.interface import Command, CommandOutcome, Connection, EnvironmentFault, Facts, Sink
+from midwatch.environments.limits import MEGABYTE, SandboxLimits
+from midwatch.environments.local import LocalEnvironment
 from midwatch.environments.supervision import StartFailure, run_confined
+from midwatch.environments.template import Template
 from midwatch.environments.workspace import Workspace
+from midwatch.rules.judge import judge
+from midwatch.rules.verdicts import Judgement
 
 __all__ = ["Sandbox", "SandboxLimits", "sandbox_problem"]
 
 logger = logging.getLogger(__name__)
 
+SETUP_SECONDS = 600
+
 _DEFAULT_LIMITS = SandboxLimits()
+_PLAIN = Template()
+_setting_up: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
 
 
-class Sandbox:
-    """One session's environment. All its state is in `folder`, so the object can be made anew at any time."""
-
-    def __init__(self, folder: Path, limits: SandboxLimits = _DEFAULT_LIMITS) -> None:
-        self._folder = folder.absolute()
+class Sandbox(LocalEnvironment):
+    def __init__(self, folder: Path, limits: SandboxLimits = _DEFAULT_LIMITS, template: Template = _PLAIN) -> None:
+        super().__init__(folder, confined=True)
         self._limits = limits
-        self._workspace = Workspace(self._folder / "workspace")
+        self._template = template
+        self._bytes_used: int | None = None
+        """An upper bound, so that staging a folder doesn't measure the workspace for each file."""
 
-    async def start(self) -> bool:
-        return await asyncio.to_thread(self._create)
+    @property
+    def facts(self) -> Facts:
+        template, problem = self._template, self._template.problem or sandbox_problem() or ""
+        return Facts("cloud", template.id, template.name, template.notes(), bool(template.setup_script), problem)
 
-    async def run(self, command: Command) -> CommandOutcome:
-        await self._admit(command)
-        output = bytearray()
-        return replace(await self._confined(command, output.extend), output=bytes(output))
+    async def set_up(self) -> None:
+        async with _setting_up.setdefault(self._folder, asyncio.Lock()):  # subagents may all find it fresh
+            if self._template.setup_script and (await self.start()).fresh:
+                await asyncio.to_thread(self._empty)  # of what an attempt that failed has left
+                await self._run_setup_script()
+            await super().set_up()
 
-    async def spawn(self, job_id: str, command: Command, output_path: str) -> None:
-        await self._admit(command)
-        copy = await asyncio.to_thread(self._workspace.open_new, output_path)
-        await JOBS.start(str(self._folder), job_id, functools.partial(self._confined, command), copy)
+    async def judge(self, script: str) -> Judgement:
+        rules = self._template.rules
+        return await asyncio.to_thread(judge, script, rules, None) if rules.restrictions else Judgement()
 
-    async def poll(self, job_id: str, offset: int, wait_seconds: float, *, until_output: bool) -> Progress:
-        return await JOBS.find(str(self._folder), job_id).poll(offset, wait_seconds, until_output)
+    async def connect(self, host: str, port: int, reach: Reach) -> Connection:
+        return await dial(self._template.egress, host, port, reach)
 
-    async def release(self, job_id: str) -> None:
-        await JOBS.release(str(self._folder), job_id)
+    async def write_file(self, path: str, content: bytes) -> None:
+        room = self._limits.workspace_mb * MEGABYTE - len(content)
+        if self._bytes_used is None or self._bytes_used > room:
+            self._bytes_used = await asyncio.to_thread(self._workspace.bytes_used)
+        if self._bytes_used > room:
+            raise EnvironmentFault(
+                f"{path} was not written: the workspace would pass its limit of {self._limits.workspace_mb:,} MB."
+            )
+        self._bytes_used += len(content)
+        await super().write_file(path, content)
 
-    async def _admit(self, command: Command) -> None:
-        if problem := await asyncio.to_thread(sandbox_problem):
+    async def _run_setup_script(self) -> None:
+        # Whoever wrote it also wrote the rules, so nobody is asked.
+        command = Command(self._template.setup_script, SETUP_SECONDS, "setup", 0, approved=True)
+        await self._hold_to_rules(command)
+        outcome = await self._collect(command)
+        if outcome.exit_code:
+            ending = f"ran for over {SETUP_SECONDS} s" if outcome.timed_out else f"gave exit code {outcome.exit_code}"
+            output = outcome.output[-MEGABYTE:].decode(errors="replace")
+            raise EnvironmentFault(f"The setup script {ending}.\n{output}".strip())
+
+    async def _hold_to_rules(self, command: Command) -> None:
+        if problem := await asyncio.to_thread(lambda: self.facts.command_problem):
             raise EnvironmentFault(problem)
-        await self.start()
-        await asyncio.to_thread(admit, self._folder / "calls.sqlite", command)
+        await super()._hold_to_rules(command)
 
-    async def _confined(self, command: Command, sink: Sink) -> CommandOutcome:
+    async def _execute(self, command: Command, sink: Sink) -> CommandOutcome:
         try:
-            return await run_confined(command, self._workspace.root, self._limits, sink)
+            return await run_confined(command, self._workspace, self._limits, self._template, sink)
         except StartFailure as failure:
             logger.error("The sandbox in %s did not start: %s", self._folder, failure)
             raise EnvironmentFault("The sandbox did not start, so nothing ran. The server's log says why.") from failure
-
-    async def read_file(self, path: str, *, max_bytes: int) -> bytes:
-        return await asyncio.to_thread(self._workspace.read, path, max_bytes)
-
-    async def write_file(self, path: str, content: bytes) -> None:
-        await self.start()
-        await asyncio.to_thread(self._workspace.write, path, content)
-
-    async def list_files(self, path: str) -> list[FileEntry]:
-        return await asyncio.to_thread(self._workspace.list, path)
-
-    async def remove(self) -> None:
-        """Ends its jobs and deletes the folder. Stop other commands first."""
-        await JOBS.release(str(self._folder))
-        await asyncio.to_thread(self._delete)
-
-    def _create(self) -> bool:
-        try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            return self._workspace.create()
-        except OSError as error:
-            raise EnvironmentFault(f"The workspace could not be created: {error.strerror}.") from error
-
-    def _delete(self) -> None:
-        # shutil.rmtree fails on a tree deeper than Python's recursion limit, and a command can make one.
-        delete = ["/bin/rm", "-rf", str(self._folder)]
-        if subprocess.run(delete, capture_output=True).returncode == 0:
-            return
-        subprocess.run(["/bin/chmod", "-R", "u+rwX", str(self._folder)], capture_output=True)
-        second_try = subprocess.run(delete, capture_output=True, text=True, errors="replace")
-        if second_try.returncode != 0:
-            logger.error("The sandbox in %s was not deleted: %s", self._folder, second_try.stderr[:1000])
-            raise EnvironmentFault("The workspace could not be deleted. The server's log says why.")
+        finally:
+            self._bytes_used = None
 
 
 @functools.cache
@@ -109,10 +105,10 @@ def sandbox_problem() -> str | None:
     try:
         # In a thread of its own, since the caller's may already run an event loop.
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as thread:
-            workspace = Workspace(Path(folder, "workspace"))
+            workspace = Workspace(Path(folder, "workspace"), confined=True)
             workspace.create()
             output = bytearray()
-            trial = run_confined(Command("echo > probe", 30, "", 0), workspace.root, _DEFAULT_LIMITS, output.extend)
+            trial = run_confined(Command("echo > probe", 30, "", 0), workspace, _DEFAULT_LIMITS, _PLAIN, output.extend)
             outcome = thread.submit(asyncio.run, trial).result()
         if outcome.exit_code == 0:
             return None

@@ -8,7 +8,8 @@ import errno
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -38,8 +39,15 @@ class _Location:
 class Workspace:
     """Every method blocks."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, confined: bool) -> None:
+        """A confined one's commands see it elsewhere, and may run as another user."""
         self.root = root
+        self._names = [PurePosixPath(WORKSPACE), *([] if confined else [PurePosixPath(root)])]
+        self._give: Callable[[int], None] = give_to_commands if confined else lambda _: None
+
+    def bytes_used(self) -> int:
+        measured = subprocess.run(["/usr/bin/du", "-sk", str(self.root)], capture_output=True).stdout.split()
+        return int(measured[0]) * 1024 if measured else 0
 
     def create(self) -> bool:
         try:
@@ -51,7 +59,7 @@ class Workspace:
         # A command may have locked everyone out with `chmod 0 .`
         self.root.chmod(0o700)
         with ExitStack() as opened:
-            give_to_commands(_open_folder(opened, self.root))
+            self._give(_open_folder(opened, self.root))
         return created
 
     def read(self, path: str, max_bytes: int) -> bytes:
@@ -80,7 +88,7 @@ class Workspace:
                 with os.fdopen(descriptor, "wb") as file:
                     file.write(content)
                     os.fchmod(descriptor, mode)
-                    give_to_commands(descriptor)
+                    self._give(descriptor)
                 os.replace(draft, location.name, src_dir_fd=location.folder, dst_dir_fd=location.folder)
             except OSError:
                 os.unlink(draft, dir_fd=location.folder)
@@ -90,7 +98,7 @@ class Workspace:
         """Unbuffered, so that readers see each write."""
         with self._locate(path, make_folders=True) as location:
             descriptor = os.open(location.name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644, dir_fd=location.folder)
-            give_to_commands(descriptor)
+            self._give(descriptor)
             return os.fdopen(descriptor, "wb", buffering=0)
 
     def list(self, path: str) -> list[FileEntry]:
@@ -108,15 +116,20 @@ class Workspace:
         """Also words the errors of the caller's block, which would otherwise name paths of the server."""
         try:
             with ExitStack() as opened:
-                yield _resolve(opened, _open_folder(opened, self.root), path, make_folders)
+                yield _resolve(
+                    opened, _open_folder(opened, self.root), path, self._names, self._give if make_folders else None
+                )
         except OSError as error:
             raise EnvironmentFault(f"{path}: {error.strerror}.") from error
         except ValueError as error:
             raise EnvironmentFault(f"{path!r} is not a valid path.") from error
 
 
-def _resolve(opened: ExitStack, root: int, path: str, make_folders: bool) -> _Location:
-    outside = EnvironmentFault(f"{path} is outside the workspace ({WORKSPACE}).")
+def _resolve(
+    opened: ExitStack, root: int, path: str, root_names: list[PurePosixPath], give: Callable[[int], None] | None
+) -> _Location:
+    """With `give`, it makes the folders that are missing."""
+    outside = EnvironmentFault(f"{path} is outside the workspace ({root_names[-1]}).")
     folders = [root]
     here = PurePosixPath()
     pending = list(PurePosixPath(path).parts)
@@ -124,8 +137,11 @@ def _resolve(opened: ExitStack, root: int, path: str, make_folders: bool) -> _Lo
     while pending:
         name = pending.pop(0)
         if name.startswith("/"):
-            if not pending or f"/{pending.pop(0)}" != WORKSPACE:
+            leads = [each.parts[1:] for each in reversed(root_names)]
+            lead = next((lead for lead in leads if tuple(pending[: len(lead)]) == lead), None)
+            if lead is None:
                 raise outside
+            del pending[: len(lead)]
             folders, here = [root], PurePosixPath()
         elif name == "..":
             if len(folders) == 1:
@@ -144,12 +160,12 @@ def _resolve(opened: ExitStack, root: int, path: str, make_folders: bool) -> _Lo
             raise EnvironmentFault(f"{path} leads through more than {MAX_DEPTH} folders.")
         else:
             entered += 1
-            if make_folders:
+            if give:
                 with suppress(FileExistsError):
                     os.mkdir(name, 0o755, dir_fd=folders[-1])
             folders.append(_open_folder(opened, name, folders[-1]))
-            if make_folders:
-                give_to_commands(folders[-1])
+            if give:
+                give(folders[-1])
             here /= name
     return _Location(folders[-1], ".", here)
 

@@ -1,11 +1,13 @@
 """Questions about a session's log, answered from the log alone."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TypeVar
 
 from midwatch.events.types import (
     Asked,
     AttachedFile,
+    Decided,
     Event,
     ModelMessage,
     ToolCall,
@@ -38,9 +40,21 @@ def open_calls(turn: Sequence[Event]) -> list[ToolCall]:
     return [call for message in of_kind(turn, ModelMessage) for call in message.calls if call.call_id not in answered]
 
 
+def open_asks(turn: Sequence[Event]) -> list[Asked]:
+    """The questions and approvals that wait for a person."""
+    settled = {event.call_id for event in turn if isinstance(event, ToolResult | Decided)}
+    return [asked for asked in of_kind(turn, Asked) if asked.call_id not in settled]
+
+
 def runnable_calls(turn: Sequence[Event]) -> list[ToolCall]:
-    asked = {question.call_id for question in of_kind(turn, Asked)}
-    return [call for call in open_calls(turn) if call.call_id not in asked]
+    """A call that waits for approval holds up those after it, which may count on its effect."""
+    asks = {asked.call_id: asked for asked in open_asks(turn)}
+    ahead = takewhile(lambda call: call.call_id not in asks or not asks[call.call_id].approval, open_calls(turn))
+    return [call for call in ahead if call.call_id not in asks]
+
+
+def decision_on(turn: Sequence[Event], call: ToolCall) -> Decided | None:
+    return next((decided for decided in of_kind(turn, Decided) if decided.call_id == call.call_id), None)
 
 
 def is_waiting(turn: Sequence[Event]) -> bool:

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, insert, select
 
 from midwatch.db.base import Transaction
 from midwatch.events.models import EventRow
-from midwatch.events.types import EVENT_READER, VERSION, Asked, Event, ToolResult, ToolStarted
+from midwatch.events.types import EVENT_READER, VERSION, Asked, Decided, Event, ToolResult, ToolStarted
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ def insert_events(tx: Transaction, account_id: int, session_id: str, entries: Se
             "invocation_id": entry.invocation_id,
             "kind": entry.event.kind,
             "version": VERSION,
-            "call_id": entry.event.call_id if isinstance(entry.event, ToolStarted | Asked | ToolResult) else None,
+            "call_id": entry.event.call_id
+            if isinstance(entry.event, ToolStarted | Asked | Decided | ToolResult)
+            else None,
             "created_at": entry.created_at,
             "data": entry.event.model_dump_json(exclude_none=True),
         }

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from midwatch.environments.interface import EnvironmentKind
+from midwatch.rules.verdicts import Why
 from midwatch.triage.formats import TEXT_COPY
 
 VERSION = 1
@@ -25,6 +27,8 @@ TaskStatus = Literal[
     "interrupted",
     "killed",
 ]
+EnvironmentPhase = Literal["connecting", "creating", "starting", "setup", "ready", "failed"]
+EnvironmentMode = Literal["init", "resume", "reclaim"]
 CompactionTrigger = Literal["before_turn", "mid_turn", "event_count", "manual", "overflow"]
 
 
@@ -120,6 +124,13 @@ class TaskReport(_Stored):
     note: str = ""
 
 
+class ApprovedCall(_Stored):
+    """A call that an unattended session could not make, and that a person has approved since."""
+
+    name: str
+    arguments: str
+
+
 class UserMessage(_Stored):
     """Starts a turn."""
 
@@ -131,6 +142,8 @@ class UserMessage(_Stored):
     reports: tuple[TaskReport, ...] = ()
     waiting_tasks: tuple[str, ...] = ()
     """The descriptions of the subagents that waited for a person when it was read."""
+    approved_call: ApprovedCall | None = None
+    """The turn begins by making it."""
     person_id: int = 0
     """Who wrote it, or whose message led to it."""
     person_name: str = ""
@@ -216,6 +229,24 @@ class ToolStarted(_Stored):
     call_id: str
 
 
+class Concern(_Stored):
+    """A part of a command that needs approval, and why."""
+
+    why: Why
+    part: str
+    rule: str = ""
+
+
+class Approval(_Stored):
+    command: str
+    environment_kind: EnvironmentKind
+    environment_id: str
+    environment_name: str
+    concerns: tuple[Concern, ...]
+    patterns: tuple[str, ...]
+    """What approving it for the session would cover. With none, only the one call can be approved."""
+
+
 class ToolResult(_Stored):
     kind: Literal["tool_result"] = "tool_result"
     call_id: str
@@ -224,6 +255,8 @@ class ToolResult(_Stored):
     output: str
     duration_ms: int = 0
     display: dict[str, Any] = {}
+    approval: Approval | None = None
+    """What the call needed, in a session that waits for nobody."""
 
 
 class Question(_Stored):
@@ -234,11 +267,25 @@ class Question(_Stored):
 
 
 class Asked(_Stored):
-    """The call waits for a person. Its result is their answer."""
+    """The call waits for a person: for the answers that are its result, or for approval to run."""
 
     kind: Literal["asked"] = "asked"
     call_id: str
-    questions: tuple[Question, ...]
+    questions: tuple[Question, ...] = ()
+    approval: Approval | None = None
+
+
+class Decided(_Stored):
+    """On a call that needs approval."""
+
+    kind: Literal["decided"] = "decided"
+    call_id: str
+    approved: bool
+    reason: str = ""
+    patterns: tuple[str, ...] = ()
+    """Those that were approved for the session with it."""
+    person_id: int
+    person_name: str
 
 
 class Resumed(_Stored):
@@ -291,9 +338,12 @@ class Renamed(_Stored):
 
 class EnvironmentStep(_Stored):
     kind: Literal["environment"] = "environment"
-    phase: Literal["creating", "starting", "ready", "failed"]
-    mode: Literal["init", "resume", "reclaim"]
+    phase: EnvironmentPhase
+    mode: EnvironmentMode
     message: str = ""
+    environment_kind: EnvironmentKind = "cloud"
+    environment_name: str = ""
+    idle_minutes: int = 0
 
 
 class ModelBound(_Stored):
@@ -361,6 +411,7 @@ Event = (
     | ToolStarted
     | ToolResult
     | Asked
+    | Decided
     | Resumed
     | Compacting
     | Compacted

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import httpx2
 
 from midwatch.agent.model import ModelFailure, ModelRequest, TokenSink
+from midwatch.environments.http import client_from_server
 from midwatch.events.types import ModelMessage
 from midwatch.providers.config import ModelConfig
 from midwatch.providers.media import choose_media, fewer_media, may_be_about_media
@@ -33,7 +34,7 @@ class ModelClients:
 
     @functools.cached_property
     def _http(self) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(
+        return client_from_server(
             timeout=httpx2.Timeout(self.settings.model_reply_seconds, connect=CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=100),
         )

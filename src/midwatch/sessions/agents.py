@@ -3,25 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from midwatch.agent.assemble import assemble_agent, sandbox_in
+from midwatch.accounts.audit import Actor
+from midwatch.agent.assemble import assemble_agent
 from midwatch.agent.pool import Pool
 from midwatch.agent.subagents import Subagent
 from midwatch.agent.title import generate_title
 from midwatch.db.base import Transaction
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
-from midwatch.environments.interface import EnvironmentFault
-from midwatch.environments.sandbox import Sandbox
+from midwatch.environments.interface import Environment, EnvironmentFault
 from midwatch.errors import ServiceUnavailable
-from midwatch.events.history import attached_files
+from midwatch.events.history import attached_files, of_kind
 from midwatch.events.journal import JournalClosed
 from midwatch.events.store import kind_in, read_events
 from midwatch.events.types import AttachedFile, Event, UserMessage
 from midwatch.features import Services, feature_modules
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.service import ModelCatalog
+from midwatch.runtimes.opening import Environments
+from midwatch.sessions.binding import choice_of
 from midwatch.sessions.claims import Claim
 from midwatch.sessions.journal import StoredJournal
+from midwatch.sessions.models import SessionRow
+from midwatch.sessions.oversight import StoredOversight
 from midwatch.sessions.service import replace_placeholder
 from midwatch.sessions.task_models import TaskRow
 from midwatch.settings import Settings
@@ -42,17 +46,20 @@ class SessionAgents:
     blobs: Blobs
     catalog: ModelCatalog
     clients: ModelClients
+    environments: Environments
     services: Services
 
     async def run_turn(self, claim: Claim, journal: StoredJournal) -> None:
         await journal.load()
         configs = await self.database.read(self.catalog.enabled, claim.account_id)
+        actor = Actor(claim.account_id, of_kind(journal.events, UserMessage)[-1].person_id, claim.root_id)
         agent = await assemble_agent(
             self.settings,
             journal,
             models=[self.clients.model(config) for config in configs],
-            secrets=[config.api_key for config in configs],
-            environment=self.sandbox(claim.root_id),
+            secrets=await self.secrets(claim.account_id),
+            environment=await self.environment(actor),
+            oversight=StoredOversight(self.database, actor, attended=claim.entry_kind != "automation"),
             fetch_attachment=self._fetch,
             language=claim.language,
             epoch=claim.epoch,
@@ -68,14 +75,31 @@ class SessionAgents:
             await self.database.write(replace_placeholder, claim.turn.session_id, title)
 
     async def remove_sandbox(self, session_id: str) -> None:
-        await self.sandbox(session_id).remove()
+        await self.environments.sandbox(session_id).remove()
 
-    def sandbox(self, root_id: str) -> Sandbox:
-        return sandbox_in(self.settings.data_dir / "sandboxes" / root_id, self.settings)
+    async def remove_from_runner(self, deleted: SessionRow) -> None:
+        if deleted.environment_kind == "byoc":
+            actor = Actor(deleted.account_id, deleted.person_id, deleted.id)
+            await (await self.database.read(self.environments.open, choice_of(deleted), actor)).remove()
+
+    async def environment(self, actor: Actor) -> Environment:
+        """Of the actor's session, which is a root."""
+
+        def opened(tx: Transaction) -> Environment:
+            if (root := tx.get(SessionRow, actor.session_id)) is None:
+                raise JournalClosed
+            return self.environments.open(tx, choice_of(root), actor)
+
+        return await self.database.read(opened)
 
     async def secrets(self, account_id: int) -> list[str]:
-        models = await self.database.read(self.catalog.enabled, account_id)
-        return [*(model.api_key for model in models), *self.settings.secret_values()]
+        """All that is stored for the account, or set for the server."""
+
+        def stored(tx: Transaction) -> list[str]:
+            keys = [model.api_key for model in self.catalog.enabled(tx, account_id)]
+            return [*keys, *self.environments.secrets(tx, account_id)]
+
+        return [*await self.database.read(stored), *self.settings.secret_values()]
 
     async def _fetch(self, file: AttachedFile) -> bytes:
         try:

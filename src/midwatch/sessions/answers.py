@@ -1,15 +1,13 @@
 """Answers to the agent's questions. The first resumes the turn, and a late one becomes a plain message."""
 
-from sqlalchemy import select
-
 from midwatch.accounts.access import Caller
 from midwatch.db.base import Transaction
 from midwatch.errors import InvalidParameter, ResourceNotFound
 from midwatch.events.history import open_calls
 from midwatch.events.models import EventRow
-from midwatch.events.store import kind_in, read_last
-from midwatch.events.types import Asked, ToolCall
-from midwatch.sessions import inbox
+from midwatch.events.store import kind_in, read_events, read_last
+from midwatch.events.types import Asked, ToolCall, ToolResult
+from midwatch.sessions import approvals, binding, inbox
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import Accepted, AnswerRequest
 from midwatch.sessions.service import find_session
@@ -21,6 +19,8 @@ from midwatch.tools.gate import validated_arguments
 from midwatch.tools.questions import ASK_USER, AskArguments, answer_as_message, answer_result
 from midwatch.tools.spec import ToolError
 
+SAY_WHICH = "task_id: several subagents wait on a call with this id. Say which is meant."
+
 
 def answer(tx: Transaction, caller: Caller, request: AnswerRequest) -> Accepted:
     given = find_session(tx, caller, request.session_id, "continue", lock=True, or_child=True)
@@ -28,9 +28,12 @@ def answer(tx: Transaction, caller: Caller, request: AnswerRequest) -> Accepted:
     for holder in dict.fromkeys([session, root]):
         if repeat := inbox.sent_before(tx, caller, holder.id, request.client_msg_id):
             return _as_first_accepted(tx, holder, repeat, request.call_id)
+    if request.approved is not None:
+        return approvals.decide(tx, caller, session, request)
+    binding.require_use(tx, caller, root)
     call = _open_call(tx, session, request.call_id)
     asked = _question(tx, session, request.call_id, call)
-    answers = [[text.strip() for text in texts if text.strip()] for texts in request.answers]
+    answers = [[text.strip() for text in texts if text.strip()] for texts in request.answers or ()]
     message = inbox.written_by(caller, answer_as_message(answers), request.client_msg_id)
     if call and all(result.call_id != call.call_id for _, result in inbox.waiting_answers(tx, session.id)):
         _check(asked, answers)
@@ -58,13 +61,19 @@ def _asker(tx: Transaction, session: SessionRow, request: AnswerRequest) -> Sess
     live = [tx.get_one(SessionRow, task.child_session_id) for task in subagents if not task.ended_at]
     waiting = [child for child in live if _open_call(tx, child, request.call_id)]
     if len(waiting) > 1:
-        raise InvalidParameter("task_id: several subagents wait on a call with this id. Say which is meant.")
-    asked_before = select(EventRow.session_id).where(
-        EventRow.session_id.in_([session.id, *(task.child_session_id for task in subagents)]),
-        kind_in([Asked]),
-        EventRow.call_id == request.call_id,
-    )
-    return waiting[0] if waiting else tx.get_one(SessionRow, tx.scalar(asked_before.limit(1)) or session.id)
+        raise InvalidParameter(SAY_WHICH)
+    if waiting:
+        return waiting[0]
+    ended = [session.id, *(task.child_session_id for task in subagents)]
+    askers = [each for each in ended if _has_asked(tx, each, request.call_id)]
+    if len(askers) > 1 and askers[0] != session.id and request.approved is not None:
+        raise InvalidParameter(SAY_WHICH)
+    return tx.get_one(SessionRow, askers[0]) if askers else session
+
+
+def _has_asked(tx: Transaction, session_id: str, call_id: str) -> bool:
+    events = [entry.event for entry in read_events(tx, session_id, EventRow.call_id == call_id)]
+    return any(isinstance(each, Asked) or (isinstance(each, ToolResult) and each.approval) for each in events)
 
 
 def _as_first_accepted(tx: Transaction, session: SessionRow, repeat: Accepted, call_id: str) -> Accepted:
@@ -78,6 +87,8 @@ def _as_first_accepted(tx: Transaction, session: SessionRow, repeat: Accepted, c
 def _question(tx: Transaction, session: SessionRow, call_id: str, call: ToolCall | None) -> Asked:
     found = read_last(tx, session.id, kind_in([Asked]), EventRow.call_id == call_id)
     if found and isinstance(found.event, Asked):
+        if found.event.approval:
+            raise InvalidParameter("approved: this call asks for approval, and not for answers.")
         return found.event
     if call and call.name == ASK_USER.name:  # a program can answer as soon as it sees the call
         try:

@@ -6,12 +6,11 @@ from fastapi import Depends, Form, UploadFile
 
 from midwatch import sample
 from midwatch.accounts.auth import TheCaller
-from midwatch.providers.routes import TheCatalog
 from midwatch.sessions import schemas, service
 from midwatch.sessions.attachment_names import path_in_folder, plain_name
 from midwatch.sessions.attachment_schemas import UploadedAttachment
 from midwatch.sessions.attachments import Uploads
-from midwatch.sessions.routes import TheBlobs, send_message
+from midwatch.sessions.routes import TheAgents, TheBlobs, send_message
 from midwatch.shapes import Identifier, Text
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase, TheSettings
@@ -19,8 +18,8 @@ from midwatch.web.services import TheDatabase, TheSettings
 router = api_router("Attachments")
 
 
-async def _uploads(database: TheDatabase, blobs: TheBlobs, settings: TheSettings, catalog: TheCatalog) -> Uploads:
-    return Uploads(database, blobs, settings, catalog)
+async def _uploads(database: TheDatabase, blobs: TheBlobs, settings: TheSettings, agents: TheAgents) -> Uploads:
+    return Uploads(database, blobs, settings, agents.secrets)
 
 
 TheUploads = Annotated[Uploads, Depends(_uploads)]
@@ -53,5 +52,7 @@ async def start_sample(
         # Not inlined: together they would fill a small model's context before its first step.
         upload = await uploads.attach(caller, session.id, name, content, inline=False)
         parts.append(schemas.FilePart(type="file", file=schemas.FileReference(object_key=upload.object_key)))
-    message = schemas.MessageRequest(session_id=session.id, query=sample.sample_question(session.language), parts=parts)
+    message = schemas.MessageRequest(
+        session_id=session.id, query=sample.sample_question(session.language), parts=parts, environment_kind="cloud"
+    )
     return await send_message(message, caller, database, settings)

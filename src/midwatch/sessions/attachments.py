@@ -1,7 +1,7 @@
 """Files that members attach to a session."""
 
 import mimetypes
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -15,7 +15,6 @@ from midwatch.documents.extracted import Unreadable
 from midwatch.errors import ApiError, EntityTooLarge, InvalidParameter, ResourceNotFound
 from midwatch.events.types import AttachedFile, Reading, copy_key, folder_of
 from midwatch.ids import new_id
-from midwatch.providers.service import ModelCatalog
 from midwatch.sessions.attachment_schemas import MAX_FILES_PER_FOLDER, MAX_FILES_PER_MESSAGE, UploadedAttachment
 from midwatch.sessions.models import Attachment, SessionRow
 from midwatch.sessions.service import find_session
@@ -40,15 +39,16 @@ class Uploads:
     database: Database
     blobs: Blobs
     settings: Settings
-    catalog: ModelCatalog
+    secrets: Callable[[int], Awaitable[list[str]]]
+    """Of an account."""
 
     async def attach(
         self, caller: Caller, session_id: str, filename: str, content: bytes, *, inline: bool
     ) -> UploadedAttachment:
-        keys = await self.database.read(self._model_keys, caller, session_id)
+        await self.database.read(find_session, caller, session_id, "continue")
         if len(content) > self.settings.max_file_mb * MEGABYTE:
             raise EntityTooLarge(f"{filename} is over the limit of {self.settings.max_file_mb} MB.")
-        secrets = [*keys, *self.settings.secret_values()]
+        secrets = await self.secrets(caller.account_id)
         try:
             reading, copy = await read_attachment(filename, content, secrets, inline=inline)
         except Unreadable as problem:
@@ -71,10 +71,6 @@ class Uploads:
                 await self.blobs.delete(key)
             raise
         return upload
-
-    def _model_keys(self, tx: Transaction, caller: Caller, session_id: str) -> list[str]:
-        session = find_session(tx, caller, session_id, "continue")
-        return [config.api_key for config in self.catalog.enabled(tx, session.account_id)]
 
 
 def _record(tx: Transaction, caller: Caller, session_id: str, upload: UploadedAttachment, reading: Reading) -> None:

@@ -15,11 +15,12 @@ from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, kind_in, read_events
 from midwatch.features import feature_modules
 from midwatch.ids import new_id
-from midwatch.sessions import state
+from midwatch.runtimes.choosing import choose
+from midwatch.sessions import binding, state
 from midwatch.sessions.attachments import blob_prefix
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import ForkRequest, NewSessionFields
-from midwatch.sessions.service import create_session, find_session, require_environment
+from midwatch.sessions.service import create_session, find_session
 from midwatch.sessions.task_copies import SourceTasks, copy_tasks, source_tasks
 from midwatch.sessions.tree import child_id
 
@@ -61,7 +62,7 @@ def _history(tx: Transaction, caller: Caller, source: SessionRow, request: ForkR
     if source.root_id:
         raise InvalidParameter(f"A subagent's session can't be forked. Fork its root, {source.root_id}.")
     access.require_usable_team(tx, caller, request.team_id)
-    require_environment(request.environment_kind, request.environment_id)
+    choose(tx, caller, request.team_id, request.environment_kind, request.environment_id)
     if source.turn_seq:
         raise InvalidParameter("The session is still running. Stop it, or wait for it to end, and fork then.")
     endings = read_events(tx, source.id, kind_in([types.TurnEnded]))
@@ -90,6 +91,7 @@ def _create(
         entry_kind=entry_kind, team_id=request.team_id, incognito=source.incognito, language=source.language
     )
     session: SessionRow = create_session(tx, caller, fields, new_ids[source.id])
+    binding.bind(tx, caller, session, request.environment_kind, request.environment_id)
     copied = histories[session.id]
     state.adopt(tx, session, copied)
     copy_tasks(tx, session, tasks, new_ids, histories)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import TypeAdapter
 from sqlalchemy import Select, select
 
 from midwatch.accounts.access import Caller
@@ -13,12 +14,12 @@ from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
 from midwatch.db.signals import signal_here
 from midwatch.errors import AccessDenied, InvalidParameter, RequestTooFrequently, ResourceNotFound
-from midwatch.events.history import of_kind, open_calls
+from midwatch.events.history import open_asks, open_calls
 from midwatch.events.models import EventRow
 from midwatch.events.store import read_events
-from midwatch.events.types import Asked, AttachedFile, Event, QueueChanged, Resumed, ToolResult, UserMessage
+from midwatch.events.types import Asked, AttachedFile, Decided, Event, QueueChanged, Resumed, ToolResult, UserMessage
 from midwatch.ids import new_id, now_ms
-from midwatch.sessions import state
+from midwatch.sessions import binding, state
 from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.sessions.attachments import files_for_message
 from midwatch.sessions.models import Envelope, SessionRow
@@ -33,16 +34,20 @@ from midwatch.sessions.schemas import (
     QueuedMessageRequest,
     TextPart,
 )
-from midwatch.sessions.service import create_session, find_session, require_environment
+from midwatch.sessions.service import create_session, find_session
 from midwatch.sessions.task_listing import LIVE, tasks_below
 from midwatch.sessions.task_models import NEEDS_A_PERSON, TaskRow
 from midwatch.sessions.task_reports import take_reports
 from midwatch.sessions.tree import root_of
 from midwatch.settings import Settings
+from midwatch.tools.approval import passed_over
 from midwatch.tools.questions import answer_result
 
 MAX_WAITING = 100
 TURN_BEGAN = "turn began"
+
+Answer = ToolResult | Decided
+_ANSWER_READER: TypeAdapter[Answer] = TypeAdapter(Answer)
 
 
 @dataclass(frozen=True)
@@ -68,11 +73,11 @@ def send(tx: Transaction, caller: Caller, request: MessageRequest, settings: Set
     session = find_session(tx, caller, request.session_id, "continue", lock=True) if request.session_id else None
     if repeat := sent_before(tx, caller, request.session_id, request.client_msg_id):
         return repeat
-    require_environment(request.environment_kind, request.environment_id)
     session = session or create_session(tx, caller, request)
+    binding.bind(tx, caller, session, request.environment_kind, request.environment_id)
     message = _message(tx, caller, session, request, settings)
     if session.waiting_since and compact_focus(message) is not None:
-        raise InvalidParameter("Answer or skip the agent's question first: /compact would discard it.")
+        raise InvalidParameter("Answer the agent first: /compact would discard it.")
     envelope = enqueue(tx, session, message)
     if not session.turn_seq:
         begin_turn(tx, session, envelope)
@@ -95,7 +100,7 @@ def written_by(caller: Caller, text: str, client_msg_id: str, files: tuple[Attac
     )
 
 
-def enqueue(tx: Transaction, session: SessionRow, message: UserMessage, answer: ToolResult | None = None) -> Envelope:
+def enqueue(tx: Transaction, session: SessionRow, message: UserMessage, answer: Answer | None = None) -> Envelope:
     """An answer isn't shown in the queue, and can't be withdrawn."""
     if session.turn_seq and count_rows(tx, _written(session.id)) >= MAX_WAITING:
         raise RequestTooFrequently(f"{MAX_WAITING} messages are waiting in this session already.", 10)
@@ -150,19 +155,28 @@ def turn_events(tx: Transaction, session: SessionRow) -> list[Event]:
 
 
 def open_questions(tx: Transaction, session: SessionRow) -> list[Asked]:
-    turn = turn_events(tx, session) if session.waiting_since else []
-    unanswered = {call.call_id for call in open_calls(turn)}
-    return [asked for asked in of_kind(turn, Asked) if asked.call_id in unanswered]
+    return open_asks(turn_events(tx, session)) if session.waiting_since else []
 
 
-def waiting_answers(tx: Transaction, session_id: str) -> list[tuple[Envelope, ToolResult]]:
+def waiting_answers(tx: Transaction, session_id: str) -> list[tuple[Envelope, Answer]]:
     envelopes = tx.scalars(_written(session_id))
-    return [(each, ToolResult.model_validate_json(each.answer)) for each in envelopes if each.answer]
+    return [(each, _ANSWER_READER.validate_json(each.answer)) for each in envelopes if each.answer]
+
+
+def _skips(tx: Transaction, session: SessionRow) -> list[ToolResult]:
+    turn = turn_events(tx, session) if session.waiting_since else []
+    questions = {asked.call_id: asked for asked in open_asks(turn) if not asked.approval}
+    return [
+        answer_result(asked, [], "user_replied_with_message")
+        if (asked := questions.get(call.call_id))
+        else passed_over(call)
+        for call in open_calls(turn)
+    ]
 
 
 def begin_turn(tx: Transaction, session: SessionRow, envelope: Envelope) -> None:
-    """A question that still waits is skipped."""
-    if skips := [answer_result(asked, [], "user_replied_with_message") for asked in open_questions(tx, session)]:
+    """A question or an approval that still waits is skipped."""
+    if skips := _skips(tx, session):
         state.append(tx, session, session.invocation_id, skips)
     message = UserMessage.model_validate_json(envelope.message)
     if compact_focus(message) is None:
@@ -184,11 +198,13 @@ def start_turn(tx: Transaction, session: SessionRow, invocation_id: str, events:
 def begin_next_turn(tx: Transaction, session: SessionRow) -> None:
     """An answer to a question that waits goes first. Only a person can skip the question, so reports wait with it."""
     waiting_calls = {asked.call_id for asked in open_questions(tx, session)}
-    for envelope, result in waiting_answers(tx, session.id) if waiting_calls else ():
+    for envelope, result in waiting_answers(tx, session.id):
         if result.call_id in waiting_calls:
             envelope.state = "consumed"
             start_turn(tx, session, session.invocation_id, [Resumed(), result])
             return
+        if isinstance(result, Decided):  # its turn was stopped meanwhile
+            envelope.state = "removed"
     if oldest := tx.scalar((_written if waiting_calls else _waiting)(session.id).limit(1)):
         begin_turn(tx, session, oldest)
 
@@ -219,6 +235,7 @@ def edit(tx: Transaction, caller: Caller, request: EditMessageRequest) -> Litera
     session, envelope = _own_envelope(tx, caller, request)
     if envelope.state == "consumed" or envelope.state == "removed":
         return envelope.state
+    binding.require_use(tx, caller, session, available=False)
     message = UserMessage.model_validate_json(envelope.message)
     if not request.query.strip() and not message.files:
         raise InvalidParameter("The message would be empty. Withdraw it instead.")

@@ -9,15 +9,13 @@ from midwatch.accounts.access import Caller
 from midwatch.accounts.models import Team
 from midwatch.db.base import Transaction
 from midwatch.ids import now_ms
-from midwatch.sessions import search
+from midwatch.sessions import binding, search
 from midwatch.sessions.marks import UNMARKED
 from midwatch.sessions.models import Mark, SessionRow
-from midwatch.sessions.schemas import BoundEnvironment, ListSessionsRequest, SessionInfo, SessionList, TokenUsage
+from midwatch.sessions.schemas import ListSessionsRequest, SessionInfo, SessionList, TokenUsage
 from midwatch.sessions.task_listing import LIVE, Activity, activities
 from midwatch.sessions.task_models import NEEDS_A_PERSON, TaskRow
 from midwatch.sessions.tree import root_of
-
-SANDBOX = BoundEnvironment(kind="cloud", id="", name="Sandbox", status="online")
 
 
 def list_sessions(tx: Transaction, caller: Caller, request: ListSessionsRequest) -> SessionList:
@@ -80,7 +78,8 @@ def describe_sessions(tx: Transaction, caller: Caller, sessions: Sequence[Sessio
 def _describe(
     tx: Transaction, caller: Caller, session: SessionRow, team_name: str, mark: Mark, activity: Activity
 ) -> SessionInfo:
-    rights, is_root = access.session_rights(caller, root_of(tx, session)), not session.root_id
+    root = root_of(tx, session)
+    rights, is_root = access.session_rights(caller, root), not session.root_id
     now = now_ms()
     waited_ms = session.turn_wait_ms + (max(0, now - session.waiting_since) if session.waiting_since else 0)
     return SessionInfo(
@@ -119,7 +118,8 @@ def _describe(
         current_turn_wait_ms=waited_ms,
         current_turn_tokens=session.turn_tokens,
         token_usage=TokenUsage.model_validate(session),
-        bound_environment=SANDBOX if session.turn_last_seq else None,
+        bound_environment=binding.describe_binding(tx, caller, root),
+        approved_patterns=root.approved_patterns,
         language=session.language,
         model=session.model_name,
     )

@@ -4,10 +4,10 @@ from fastapi.responses import StreamingResponse
 
 from midwatch.accounts.auth import TheCaller, TheCredential
 from midwatch.providers.routes import TheCatalog
-from midwatch.sessions import attachments, listing, marks, schemas, service
+from midwatch.sessions import approvals, attachments, listing, marks, schemas, service
 from midwatch.sessions.export import export
 from midwatch.sessions.fork import fork
-from midwatch.sessions.routes import TheBlobs, TheTurns
+from midwatch.sessions.routes import TheAgents, TheBlobs, TheTurns
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase, TheSettings
 
@@ -64,6 +64,11 @@ async def revoke_sharing(body: schemas.SessionRequest, caller: TheCaller, databa
     return Ok(data=await database.write(service.revoke_sharing, caller, body.session_id))
 
 
+@router.post("/session/approval/forget")
+async def forget_approval(body: schemas.ForgetApprovalRequest, caller: TheCaller, database: TheDatabase) -> Ok[None]:
+    return Ok(data=await database.write(approvals.forget_patterns, caller, body))
+
+
 @router.post("/session/fork")
 async def fork_session(
     body: schemas.ForkRequest, caller: TheCaller, database: TheDatabase, blobs: TheBlobs
@@ -89,9 +94,15 @@ async def export_session(
 
 @router.post("/session/delete")
 async def delete_session(
-    body: schemas.SessionRequest, caller: TheCaller, database: TheDatabase, turns: TheTurns, blobs: TheBlobs
+    body: schemas.SessionRequest,
+    caller: TheCaller,
+    database: TheDatabase,
+    turns: TheTurns,
+    blobs: TheBlobs,
+    agents: TheAgents,
 ) -> Ok[None]:
-    await database.write(service.delete_session, caller, body.session_id)
+    session = await database.write(service.delete_session, caller, body.session_id)
     await turns.forget(body.session_id)
+    await agents.remove_from_runner(session)
     await blobs.delete_below(attachments.blob_prefix(body.session_id))
     return Ok(data=None)

@@ -6,6 +6,7 @@ from sqlalchemy import JSON, ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from midwatch.db.base import AccountId, Base
+from midwatch.environments.interface import EnvironmentKind
 from midwatch.ids import now_ms
 from midwatch.sessions.schemas import EntryKind, Rating
 from midwatch.shapes import Language
@@ -46,6 +47,12 @@ class SessionRow(Base):
     share_version: Mapped[Count]
     shared_at: Mapped[Count]
     shared_by: Mapped[Count]
+
+    # Of a root session, from its first message on.
+    environment_kind: Mapped[EnvironmentKind | None] = mapped_column(Text)
+    environment_id: Mapped[Blank]
+    environment_name: Mapped[Blank]
+    approved_patterns: Mapped[list[str]] = mapped_column(JSON, default=list)
 
     # Who may write.
     epoch: Mapped[Count]
@@ -102,7 +109,7 @@ class Envelope(Base):
     message: Mapped[str]
     """The event that it will become, as JSON."""
     answer: Mapped[str | None]
-    """For an answer to a question, the call's result. It becomes the message instead if it comes too late."""
+    """A decision on an approval, or a question's result, which becomes the message instead if it comes too late."""
 
 
 class Mark(Base):

@@ -19,6 +19,7 @@ LISTED_KINDS: tuple[type[types.Event], ...] = (
     types.ModelMessage,
     types.ToolResult,
     types.Asked,
+    types.Decided,
     types.Compacting,
     types.Compacted,
     types.Forked,
@@ -114,10 +115,14 @@ def _fields(event: types.Event) -> dict[str, Any]:
             response = wire.FunctionResponse(id=event.call_id, name=event.name, response=response_body(event))
             return {
                 "content": wire.Content(role="user", parts=[wire.Part(function_response=response)]),
-                "detail": wire.ToolResultDetail(status=event.status, duration_ms=event.duration_ms, **event.display),
+                "detail": wire.ToolResultDetail.model_validate(
+                    event.display | event.model_dump(include={"status", "duration_ms", "approval"})
+                ),
             }
         case types.Asked():
             return {"detail": wire.QuestionDetail.model_validate(event)}
+        case types.Decided():
+            return {"detail": wire.DecisionDetail.model_validate(event)}
         case types.Compacting():
             return {"detail": wire.CompactingDetail.model_validate(event)}
         case types.Compacted():

@@ -8,7 +8,7 @@ from midwatch.events.history import of_kind
 from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_events, read_last
 from midwatch.events.types import ModelMessage, Renamed, Rewound, UserMessage
-from midwatch.sessions import inbox, state
+from midwatch.sessions import binding, inbox, state
 from midwatch.sessions.closing import abandon_turn
 from midwatch.sessions.schemas import Accepted, RewindRequest
 from midwatch.sessions.service import find_session
@@ -19,6 +19,7 @@ def rewind(tx: Transaction, caller: Caller, request: RewindRequest) -> Accepted:
     session = find_session(tx, caller, request.session_id, "continue", lock=True)
     if repeat := inbox.sent_before(tx, caller, session.id, request.client_msg_id):
         return repeat
+    binding.require_use(tx, caller, session)
     target = read_last(tx, session.id, kind_in([UserMessage]), EventRow.invocation_id == request.invocation_id)
     if target is None or not isinstance(target.event, UserMessage):
         raise ResourceNotFound(f"This session has no turn with the id {request.invocation_id!r}.")

@@ -11,6 +11,7 @@ from midwatch.db.blobs import Blobs
 from midwatch.errors import InvalidParameter
 from midwatch.events.live import Live
 from midwatch.sessions import inbox, marks, schemas, service
+from midwatch.sessions.agents import SessionAgents
 from midwatch.sessions.answers import answer
 from midwatch.sessions.projection import seq_of
 from midwatch.sessions.rewind import rewind
@@ -27,6 +28,7 @@ SLOW_READER_SECONDS = 60
 router = api_router("Sessions")
 
 TheTurns = Annotated[Turns, provided(Turns)]
+TheAgents = Annotated[SessionAgents, provided(SessionAgents)]
 TheBlobs = Annotated[Blobs, provided(Blobs)]
 
 

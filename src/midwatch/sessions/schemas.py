@@ -1,8 +1,8 @@
 """Requests and replies of the session routes."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import BeforeValidator, Field, StrictBool, StringConstraints, model_validator
 
 from midwatch.events.types import MAX_NAME_CHARACTERS
 from midwatch.sessions.attachment_schemas import FileInfo
@@ -138,8 +138,13 @@ class TokenUsage(Reply):
 class BoundEnvironment(Reply):
     kind: Literal["cloud", "byoc"]
     id: str
+    """Blank for the default sandbox."""
     name: str
-    status: str
+    status: Literal["pending", "online", "offline", "disabled", "deleted"]
+    """Sending needs it online."""
+    can_use: bool
+    """Sending needs this too."""
+    can_approve: bool
 
 
 class SearchMatch(Reply):
@@ -191,6 +196,8 @@ class SessionInfo(Reply):
     current_turn_tokens: int
     token_usage: TokenUsage
     bound_environment: BoundEnvironment | None
+    approved_patterns: list[str]
+    """Commands of these patterns run without asking again."""
     language: Language
     model: str
     match: SearchMatch | None = None
@@ -301,11 +308,28 @@ class AnswerRequest(SessionRequest):
     call_id: Identifier
     task_id: Identifier = ""
     """The subagent that asked. It is needed only where several have used the call id."""
-    answers: list[Annotated[list[Annotated[Text, Field(max_length=10_000)]], Field(max_length=50)]] = Field(
-        max_length=50
+    answers: list[Annotated[list[Annotated[Text, Field(max_length=10_000)]], Field(max_length=50)]] | None = Field(
+        default=None, max_length=50
     )
     """A list for each question, empty to skip it. No lists at all skips them all."""
+    approved: StrictBool | None = None
+    """Instead of `answers`, for a command that needs approval."""
+    reason: Annotated[Text, Field(max_length=2000)] = ""
+    """The agent is told that of a denial."""
+    remember: bool = False
+    """Also approves the request's patterns for the rest of the session."""
     client_msg_id: Identifier = ""
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.answers is None and self.approved is None) or (self.answers and self.approved is not None):
+            raise ValueError("give either `answers` or `approved`")
+        return self
+
+
+class ForgetApprovalRequest(SessionRequest):
+    pattern: Text = ""
+    """Omitted: all of them."""
 
 
 class OutputRequest(ViewRequest):

@@ -7,7 +7,7 @@ from midwatch.accounts.access import Caller, SessionAction
 from midwatch.accounts.models import Account
 from midwatch.db.base import Transaction
 from midwatch.db.signals import signal
-from midwatch.errors import InvalidParameter, ResourceNotFound
+from midwatch.errors import InvalidParameter
 from midwatch.events.live import LOG_CHANGED
 from midwatch.events.types import Renamed
 from midwatch.ids import new_id, new_token, now_ms
@@ -54,23 +54,18 @@ def find_session(
     return session
 
 
-def delete_session(tx: Transaction, caller: Caller, session_id: str) -> None:
-    find_session(tx, caller, session_id, "manage", lock=True)
+def delete_session(tx: Transaction, caller: Caller, session_id: str) -> SessionRow:
+    session = find_session(tx, caller, session_id, "manage", lock=True)
     _wake_streams(tx, session_id)
     tx.execute(delete(SessionRow).where(SessionRow.id == session_id))
     signal(tx, SESSION_DELETED, session_id)
+    return session
 
 
 def _wake_streams(tx: Transaction, root_id: str) -> None:
     """So that they check their rights again."""
     for session_id in ids_in_tree(tx, root_id):
         signal(tx, LOG_CHANGED, session_id)
-
-
-def require_environment(kind: str, environment_id: str) -> None:
-    """The built-in sandbox is the only one."""
-    if kind == "byoc" or environment_id:
-        raise ResourceNotFound(f"There is no environment with the id {environment_id!r}.")
 
 
 def rename_session(tx: Transaction, caller: Caller, request: RenameRequest) -> None:

@@ -7,7 +7,7 @@ from midwatch.errors import ResourceNotFound
 from midwatch.events.history import of_kind
 from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_events, read_last
-from midwatch.events.types import ModelMessage, ToolResult, UserMessage
+from midwatch.events.types import ModelMessage, ToolCall, ToolResult, UserMessage
 from midwatch.sessions.inbox import pending_messages
 from midwatch.sessions.listing import describe_sessions
 from midwatch.sessions.marks import feedback_of
@@ -17,7 +17,6 @@ from midwatch.sessions.schemas import CallOutput, GetSessionRequest, OutputReque
 from midwatch.sessions.service import find_session
 from midwatch.sessions.task_listing import describe_tasks, find_task, session_of_task, tasks_below
 from midwatch.sessions.tree import root_of
-from midwatch.sessions.wire import FunctionCall
 
 
 def session_page(tx: Transaction, caller: Caller, request: GetSessionRequest) -> SessionPage:
@@ -46,7 +45,7 @@ def call_output(tx: Transaction, caller: Caller, request: OutputRequest) -> Call
         session = session_of_task(tx, session, request.task_id)
     found = read_last(tx, session.id, kind_in([ToolResult]), EventRow.call_id == request.call_id)
     if found and isinstance(result := found.event, ToolResult):
-        call = _call(tx, session.id, found.invocation_id, result.call_id)
+        call = function_call(stored_call(tx, session.id, found.invocation_id, result.call_id))
         return CallOutput(call=call, status=result.status, output=result.output)
     return _reported_output(tx, session, request.call_id)
 
@@ -57,12 +56,12 @@ def _reported_output(tx: Transaction, session: SessionRow, report_id: str) -> Ca
     for report in all_reports([entry.event for entry in messages]):
         if report.report_id == report_id:
             task = find_task(tx, root_of(tx, session), report.task_id)
-            call = _call(tx, task.session_id, task.invocation_id, task.call_id)
+            call = function_call(stored_call(tx, task.session_id, task.invocation_id, task.call_id))
             return CallOutput(call=call, status="ok", output=report.text)
     raise ResourceNotFound(f"This session has no finished call with the id {report_id!r}.")
 
 
-def _call(tx: Transaction, session_id: str, invocation_id: str, call_id: str) -> FunctionCall:
+def stored_call(tx: Transaction, session_id: str, invocation_id: str, call_id: str) -> ToolCall:
     turn = read_events(tx, session_id, kind_in([ModelMessage]), EventRow.invocation_id == invocation_id)
     calls = (call for message in of_kind([entry.event for entry in turn], ModelMessage) for call in message.calls)
-    return function_call(next(call for call in calls if call.call_id == call_id))
+    return next(call for call in calls if call.call_id == call_id)

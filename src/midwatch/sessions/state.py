@@ -21,7 +21,7 @@ from midwatch.sessions.task_models import NEEDS_A_PERSON
 from midwatch.sessions.tree import up_from
 from midwatch.text import shorten
 
-BESIDE_TURNS = (types.QueueChanged, types.Renamed, *types.TASK_EVENTS)
+BESIDE_TURNS = (types.QueueChanged, types.Renamed, types.Decided, *types.TASK_EVENTS)
 """These may be written while a worker holds the turn."""
 
 

@@ -53,10 +53,13 @@ class Supervisor:
         """Before this node takes any work, so that no other thinks it dead."""
         if not self._database.is_sqlite:
             await self._beat()
-            self._tasks.append(asyncio.create_task(self._repeat(self._beat, min(ROUND_SECONDS, self._timeout / 4))))
+            self.repeat(self._beat, min(ROUND_SECONDS, self._timeout / 4))
 
-    def start(self, *more_sweeps: Callable[[], Awaitable[None]]) -> None:
-        self._tasks += [asyncio.create_task(self._repeat(each, ROUND_SECONDS)) for each in (self._sweep, *more_sweeps)]
+    def start(self) -> None:
+        self.repeat(self._sweep)
+
+    def repeat(self, chore: Callable[[], Awaitable[None]], seconds: float = ROUND_SECONDS) -> None:
+        self._tasks.append(asyncio.create_task(self._repeat(chore, seconds)))
 
     async def leave(self) -> None:
         for task in self._tasks:

@@ -71,8 +71,9 @@ def follow(tx: Transaction, child: SessionRow) -> None:
     if not child.invocation_id and not tasks_below(tx, child, LIVE, TaskRow.kind == "agent"):
         _conclude(tx, child, task)
         return
-    question = next((asked.model_dump(mode="json") for asked in inbox.open_questions(tx, child)), None)
-    status: TaskStatus = "awaiting_input" if question else "running"
+    asked = next(iter(inbox.open_questions(tx, child)), None)
+    question = asked.model_dump(mode="json") if asked else None
+    status: TaskStatus = "running" if not asked else "awaiting_authorization" if asked.approval else "awaiting_input"
     if (task.status, task.working, task.question) != (status, bool(child.turn_seq), question):
         task.status, task.working, task.question = status, bool(child.turn_seq), question
         task.asked_at = child.waiting_since

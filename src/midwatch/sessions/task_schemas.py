@@ -3,13 +3,14 @@
 from typing import Literal
 
 from midwatch.events.types import TaskKind, TaskStatus
-from midwatch.sessions.wire import Question
+from midwatch.sessions.wire import Approval, Question
 from midwatch.shapes import Reply
 
 
 class TaskQuestion(Reply):
     call_id: str
     questions: list[Question]
+    approval: Approval | None
 
 
 class TaskInfo(Reply):

@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from midwatch.events.types import CompactionTrigger, TaskKind, TaskStatus
+from midwatch.environments.interface import EnvironmentKind
+from midwatch.events.types import CompactionTrigger, EnvironmentMode, EnvironmentPhase, TaskKind, TaskStatus
+from midwatch.rules.verdicts import Why
 from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.shapes import Reply
 from midwatch.text import one_line_json
@@ -126,6 +128,23 @@ class PresentedFile(Reply):
     content_type: str
 
 
+class Concern(Reply):
+    why: Why
+    part: str
+    """Of the command."""
+    rule: str
+
+
+class Approval(Reply):
+    command: str
+    environment_kind: EnvironmentKind
+    environment_id: str
+    environment_name: str
+    concerns: list[Concern]
+    patterns: list[str]
+    """What `remember` would approve for the session. With none, only the one call can be approved."""
+
+
 class ToolResultDetail(Reply):
     kind: Literal["tool_result"] = "tool_result"
     status: Literal["ok", "error", "interrupted", "unknown"]
@@ -137,6 +156,8 @@ class ToolResultDetail(Reply):
     """One for each question of an `ask_user` call."""
     files: list[PresentedFile] | None = None
     """What `present_files` or `publish_artifact` showed."""
+    approval: Approval | None = None
+    """What the call needed in an unattended session. Approving it by `session/answer` runs it in a new turn."""
 
 
 class Question(Reply):
@@ -147,11 +168,25 @@ class Question(Reply):
 
 
 class QuestionDetail(Reply):
-    """It waits for `session/answer` until the call has a result."""
+    """It waits for `session/answer` until the call has a result, or a decision."""
 
     kind: Literal["asked"] = "asked"
     call_id: str
     questions: list[Question]
+    approval: Approval | None
+    """Instead of questions."""
+
+
+class DecisionDetail(Reply):
+    """On a call's approval. In an unattended session it comes later, and belongs to no turn."""
+
+    kind: Literal["decided"] = "decided"
+    call_id: str
+    approved: bool
+    reason: str
+    patterns: list[str]
+    person_id: int
+    person_name: str
 
 
 class CompactingDetail(Reply):
@@ -181,11 +216,15 @@ class ForkDetail(Reply):
 
 
 class EnvironmentDetail(Reply):
-    """A step of the initialization card: creating, starting, then ready or failed."""
+    """A step of the set-up card: creating, starting and perhaps setup, or else connecting; then ready or failed."""
 
     kind: Literal["environment"] = "environment"
-    phase: Literal["creating", "starting", "ready", "failed"]
-    mode: Literal["init", "resume", "reclaim"]
+    phase: EnvironmentPhase
+    mode: EnvironmentMode
+    environment_kind: EnvironmentKind
+    environment_name: str
+    idle_minutes: int
+    """Before a resume or a reclaim. 0 for a workspace that was lost in another way."""
     message: str
     """Why it failed, or why commands can't run in an environment that is otherwise ready."""
 
@@ -221,6 +260,7 @@ Detail = Annotated[
     | ModelDetail
     | ToolResultDetail
     | QuestionDetail
+    | DecisionDetail
     | CompactingDetail
     | CompactedDetail
     | ForkDetail

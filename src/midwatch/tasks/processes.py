@@ -7,9 +7,11 @@ from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from typing import Any
 
+from midwatch.accounts.audit import Actor
 from midwatch.environments.interface import Command, CommandOutcome, Environment, EnvironmentFault
 from midwatch.events.types import TaskKind
 from midwatch.ids import new_id, now_ms
+from midwatch.masking import mask
 from midwatch.sessions.agents import SessionAgents
 from midwatch.sessions.claims import Claim
 from midwatch.sessions.service import SESSION_DELETED
@@ -21,7 +23,7 @@ from midwatch.tasks import recording
 from midwatch.tasks.batches import Pace, whole_lines
 from midwatch.tasks.recording import Ending, Sighting, TaskKey
 from midwatch.tasks.starting import add_command
-from midwatch.text import clip, hide, storable
+from midwatch.text import clip, storable
 
 log = logging.getLogger(__name__)
 
@@ -38,26 +40,27 @@ class Processes:
         agents.database.signals.listen(SESSION_DELETED, self._let_go)
 
     async def start(
-        self, claim: Claim, call_id: str, kind: TaskKind, description: str, script: str, seconds: float | None
+        self, claim: Claim, environment: Environment, kind: TaskKind, description: str, command: Command
     ) -> TaskRow:
         """Returns once it runs. The watcher does the starting, so a turn that is stopped leaves nothing half done."""
         key = (claim.root_id, new_id("tsk"))
         started: asyncio.Future[TaskRow] = asyncio.get_running_loop().create_future()
         started.add_done_callback(asyncio.Future.exception)  # a stopped turn never asks for it
+        call_id, seconds = command.call_id, command.timeout_seconds
         deadline_at = now_ms() + round(seconds * 1000) if seconds else 0
-        fields = {"command": script, "deadline_at": deadline_at, "node_id": self._node_id}
+        fields = {"command": command.script, "deadline_at": deadline_at, "node_id": self._node_id}
 
         async def start_and_watch() -> None:
             try:
                 task = await self._database.write(add_command, claim, key[1], call_id, kind, description, **fields)
-                await self._spawn(task, Command(script, seconds, call_id, claim.epoch, claim.task_id, watched=True))
+                await self._spawn(task, environment, command)
             except Exception as error:
                 started.set_exception(error)
                 return
             finally:
                 self._starting.discard(key)
             started.set_result(task)
-            await self._follow(task)
+            await self._follow(task, environment)
 
         self._starting.add(key)
         either: list[asyncio.Future[Any]] = [started, self._watch(key, start_and_watch())]
@@ -91,7 +94,7 @@ class Processes:
         for key, node in unwatched.items():
             orphaned = node == self._node_id or node not in alive
             if orphaned and (task := await self._database.write(recording.take_over, key, node, self._node_id)):
-                self._watch(key, self._follow(task))
+                self._watch(key, self._take_up(task))
 
     def _let_go(self, root_id: str, task_id: str | None = None) -> None:
         for key, watcher in self._watchers.items():
@@ -112,8 +115,7 @@ class Processes:
         key, daily = (task.root_id, task.id), self._agents.settings.max_daily_wakes
         return await self._database.insist(recording.record, key, self._node_id, seen, daily)
 
-    async def _spawn(self, task: TaskRow, command: Command) -> None:
-        environment = self._agents.sandbox(task.root_id)
+    async def _spawn(self, task: TaskRow, environment: Environment, command: Command) -> None:
         try:
             await environment.spawn(task.id, command, task.output_file)
             await self._record(task, Sighting(0))
@@ -125,8 +127,10 @@ class Processes:
             await environment.release(task.id)
             raise
 
-    async def _follow(self, task: TaskRow) -> None:
-        environment = self._agents.sandbox(task.root_id)
+    async def _take_up(self, task: TaskRow) -> None:
+        await self._follow(task, await self._agents.environment(Actor(task.account_id, task.person_id, task.root_id)))
+
+    async def _follow(self, task: TaskRow, environment: Environment) -> None:
         try:
             try:
                 await self._pass_on(task, environment)
@@ -157,7 +161,7 @@ class Processes:
 
 
 def _as_text(output: bytes, secrets: Sequence[str]) -> str:
-    return clip(hide(storable(output.decode(errors="replace")), secrets).strip("\r\n"), BATCH_CHARACTERS)
+    return clip(mask(storable(output.decode(errors="replace")), secrets).strip("\r\n"), BATCH_CHARACTERS)
 
 
 def _ending(outcome: CommandOutcome) -> Ending:
@@ -167,4 +171,6 @@ def _ending(outcome: CommandOutcome) -> Ending:
         return Ending("killed", Note.OUTPUT_CAP)
     if outcome.memory_capped:
         return Ending("killed", Note.MEMORY_CAP)
+    if outcome.disk_capped:
+        return Ending("killed", Note.DISK_CAP)
     return Ending("failed" if outcome.exit_code else "completed", exit_code=outcome.exit_code)

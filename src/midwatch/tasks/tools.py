@@ -72,10 +72,9 @@ class _Tasks:
     async def _command(
         self, kind: TaskKind, description: str, arguments: BashArguments | MonitorArguments, context: ToolContext
     ) -> ToolOutput:
-        await context.environment()
-        task = await self.agents.services[Processes].start(
-            self.claim, context.call_id, kind, description, arguments.command, arguments.timeout
-        )
+        command = context.command(arguments.command, arguments.timeout, watched=True)
+        processes = self.agents.services[Processes]
+        task = await processes.start(self.claim, await context.environment(), kind, description, command)
         noun, news = ("the monitor", "Its output") if kind == "monitor" else ("the background command", "Its end")
         deadline = f"It is ended after {arguments.timeout:g} s." if arguments.timeout else "It has no deadline."
         news += f" {NOT_FOR_SUBAGENTS}" if self.claim.task_id else f" will wake you. {NO_POLLING}"

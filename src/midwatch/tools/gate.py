@@ -1,5 +1,6 @@
 """The one way that a tool runs: validate, authorize, record the start, run, hide secrets, cap, record the result."""
 
+import asyncio
 import functools
 import json
 import logging
@@ -11,12 +12,14 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from midwatch.environments.interface import Environment, EnvironmentFault
-from midwatch.events.history import current_turn, was_started
+from midwatch.environments.interface import Environment, EnvironmentFault, OutcomeUnknown
+from midwatch.events.history import current_turn, decision_on, was_started
 from midwatch.events.journal import Journal, JournalClosed
-from midwatch.events.types import Asked, ToolCall, ToolResult, ToolStarted, ToolStatus
+from midwatch.events.types import Approval, Asked, ToolCall, ToolResult, ToolStarted, ToolStatus
+from midwatch.masking import mask
 from midwatch.shapes import Language, describe_problems
-from midwatch.text import hide, map_text, storable
+from midwatch.text import map_text, storable
+from midwatch.tools.approval import UNATTENDED, Oversight, clearance, refusal
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
 
 log = logging.getLogger(__name__)
@@ -75,6 +78,8 @@ class Gate:
     """Tools that this session may not use, each with the reason."""
     task_id: str = ""
     """Of a subagent. It shares the workspace with others, whose calls may have the same ids."""
+    oversight: Oversight | None = None
+    """Needed wherever the environment has rules."""
 
     @property
     def file_prefix(self) -> str:
@@ -92,7 +97,7 @@ class Gate:
         if isinstance(output, Asked):
             await self.journal.append(output)
             return
-        text, saved = await self._capped(call, self._clean(output.text))
+        text, saved = await self._capped(call, await asyncio.to_thread(self._clean, output.text))
         await self.journal.append(
             ToolResult(
                 call_id=call.call_id,
@@ -101,6 +106,7 @@ class Gate:
                 output=text or "(no output)",
                 duration_ms=round((time.monotonic() - began) * 1000),
                 display=map_text(output.display, self._clean) | ({"saved_to": saved} if saved else {}),
+                approval=output.approval,
             )
         )
 
@@ -111,12 +117,19 @@ class Gate:
         try:
             tool = self._authorized(call.name)
             arguments = validated_arguments(tool, call.arguments)
+            approved = await self._approval(call, arguments.command) if tool.runs_commands else False
+            if isinstance(approved, Approval):
+                if self.oversight and self.oversight.attended:
+                    return "ok", Asked(call_id=call.call_id, approval=approved)
+                return "error", ToolOutput(UNATTENDED, approval=approved)
             if not started_before:
                 await self.journal.append(ToolStarted(call_id=call.call_id))
             context = ToolContext(
-                call.call_id, self.epoch, self.environment, self.timezone, self.language, self.task_id
+                call.call_id, self.epoch, self.environment, self.timezone, self.language, self.task_id, approved
             )
             output = await tool.run(arguments, context)
+        except OutcomeUnknown as error:
+            return "unknown", ToolOutput(str(error))
         except (ToolError, EnvironmentFault) as error:
             return "error", ToolOutput(str(error))
         except JournalClosed:
@@ -134,8 +147,15 @@ class Gate:
                 return tool
         raise ToolError(f"There is no tool {name!r}. The tools are: {', '.join(t.name for t, _ in self.offered)}.")
 
+    async def _approval(self, call: ToolCall, script: str) -> bool | Approval:
+        if decided := decision_on(current_turn(self.journal.events), call):
+            if not decided.approved:
+                raise ToolError(refusal(decided))
+            return True
+        return await clearance(call, script, await self.environment(), self.oversight) if self.oversight else False
+
     def _clean(self, text: str) -> str:
-        return hide(storable(text), self.secrets)
+        return mask(storable(text), self.secrets)
 
     async def _capped(self, call: ToolCall, text: str) -> tuple[str, str]:
         """Also gives the file that holds the whole, if one does."""

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from midwatch.environments.interface import Command, CommandOutcome
+from midwatch.environments.interface import CommandOutcome
 from midwatch.tools.spec import Tool, ToolContext, ToolOutput
 
 DEFAULT_SECONDS = 120
@@ -16,8 +16,7 @@ class BashArguments(BaseModel):
 
 async def run_to_end(arguments: BashArguments, context: ToolContext) -> ToolOutput:
     environment = await context.environment()
-    command = Command(arguments.command, arguments.timeout, context.call_id, context.epoch, context.task_id)
-    outcome = await environment.run(command)
+    outcome = await environment.run(context.command(arguments.command, arguments.timeout))
     stop = _reason_for_stop(outcome, arguments.timeout)
     status = f"Exit code {outcome.exit_code}" + (f": {stop}" if stop else "")
     # The status leads, so that it is still there when long output is cut to a preview.
@@ -35,12 +34,14 @@ def _reason_for_stop(outcome: CommandOutcome, seconds: float) -> str | None:
         return f"stopped at the output cap of {len(outcome.output):,} bytes. Filter the output or send it to a file"
     if outcome.memory_capped:
         return "stopped at the memory cap"
+    if outcome.disk_capped:
+        return "stopped at the workspace's size limit. Delete files to make room"
     return None
 
 
 BASH = Tool(
     name="bash",
-    description=("Run a bash command in /workspace, with no network. Only files there last between calls."),
+    description="Run a bash command. Each call is a new shell, in the workspace.",
     arguments=BashArguments,
     run=run_to_end,
     read_only=False,

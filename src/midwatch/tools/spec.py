@@ -6,8 +6,8 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from midwatch.environments.interface import Environment
-from midwatch.events.types import Asked
+from midwatch.environments.interface import Command, Environment
+from midwatch.events.types import Approval, Asked
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
@@ -26,6 +26,11 @@ class ToolContext:
     language: Literal["en", "zh"]
     task_id: str = ""
     """Of the subagent that calls."""
+    approved: bool = False
+    """A person has allowed the call's command."""
+
+    def command(self, script: str, seconds: float | None, *, watched: bool = False) -> Command:
+        return Command(script, seconds, self.call_id, self.epoch, self.task_id, watched, self.approved)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class ToolOutput:
     failed: bool = False
     display: dict[str, Any] = field(default_factory=dict)
     """JSON for the console alone. The API shows the keys that are fields of its ToolResultDetail."""
+    approval: Approval | None = None
 
 
 @dataclass(frozen=True)
@@ -47,3 +53,4 @@ class Tool(Generic[Arguments]):
     read_only: bool
     """Or otherwise safe to repeat. Only such a call is run again after a crash."""
     runs_commands: bool = False
+    """Its `command` argument is held to the environment's rules."""

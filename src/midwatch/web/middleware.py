@@ -31,12 +31,11 @@ class Gateway:
         self._max_file_mb = settings.max_file_mb
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-
         # Some proxies strip the public path and some pass it on.
         if self._public_path and f"{scope['path']}/".startswith(f"{self._public_path}/"):
             scope = {**scope, "path": scope["path"].removeprefix(self._public_path) or "/"}
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
 
         # `curl -d` calls its JSON a form. Other sites are kept out by their origin, not by this header.
         if not scope["path"].endswith(UPLOAD_PATH_ENDING):

@@ -2,15 +2,16 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Request
+from fastapi import Depends
+from starlette.requests import HTTPConnection
 
 from midwatch.db.database import Database
 from midwatch.settings import Settings
 
 
 def provided(kind: type) -> Any:
-    async def find(request: Request) -> Any:
-        return request.app.state.services[kind]
+    async def find(connection: HTTPConnection) -> Any:
+        return connection.app.state.services[kind]
 
     return Depends(find)
 

@@ -4,6 +4,23 @@
  */
 
 export interface paths {
+    "/safari/audit/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Audit */
+        post: operations["list_audit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/me/get": {
         parameters: {
             query?: never;
@@ -670,6 +687,176 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/environment/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Environments */
+        post: operations["list_environments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Environment */
+        post: operations["get_environment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create Environment */
+        post: operations["create_environment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Update Environment */
+        post: operations["update_environment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable Environment */
+        post: operations["enable_environment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/disable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Disable Environment */
+        post: operations["disable_environment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Environment */
+        post: operations["delete_environment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/token/rotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rotate Runner Token */
+        post: operations["rotate_runner_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/token/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Revoke Runner Token */
+        post: operations["revoke_runner_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/environment/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check Url */
+        post: operations["check_url"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/attachment/upload": {
         parameters: {
             query?: never;
@@ -834,6 +1021,23 @@ export interface paths {
         put?: never;
         /** Revoke Sharing */
         post: operations["revoke_sharing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/session/approval/forget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Forget Approval */
+        post: operations["forget_approval"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1181,12 +1385,42 @@ export interface components {
              */
             task_id?: string;
             /** Answers */
-            answers: string[][];
+            answers?: string[][] | null;
+            /** Approved */
+            approved?: boolean | null;
+            /**
+             * Reason
+             * @default
+             */
+            reason?: string;
+            /**
+             * Remember
+             * @default false
+             */
+            remember?: boolean;
             /**
              * Client Msg Id
              * @default
              */
             client_msg_id?: string;
+        };
+        /** Approval */
+        Approval: {
+            /** Command */
+            command: string;
+            /**
+             * Environment Kind
+             * @enum {string}
+             */
+            environment_kind: "cloud" | "byoc";
+            /** Environment Id */
+            environment_id: string;
+            /** Environment Name */
+            environment_name: string;
+            /** Concerns */
+            concerns: components["schemas"]["Concern"][];
+            /** Patterns */
+            patterns: string[];
         };
         /** ArchiveRequest */
         ArchiveRequest: {
@@ -1245,6 +1479,64 @@ export interface components {
             /** Artifact Id */
             artifact_id: string;
         };
+        /** AuditEntry */
+        AuditEntry: {
+            /** Id */
+            id: number;
+            /** Created At */
+            created_at: number;
+            /** Action */
+            action: string;
+            /** Person Id */
+            person_id: number;
+            /** Person Name */
+            person_name: string;
+            /** Session Id */
+            session_id: string;
+            /** Resource Id */
+            resource_id: string;
+            /** Resource Name */
+            resource_name: string;
+            /** Detail */
+            detail: {
+                [key: string]: unknown;
+            };
+        };
+        /** AuditList */
+        AuditList: {
+            /** Entries */
+            entries: components["schemas"]["AuditEntry"][];
+            /** Total */
+            total: number;
+        };
+        /** AuditRequest */
+        AuditRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Session Id
+             * @default
+             */
+            session_id?: string;
+            /**
+             * Resource Id
+             * @default
+             */
+            resource_id?: string;
+            /**
+             * Action
+             * @default
+             */
+            action?: string;
+        };
         /** AuthStatus */
         AuthStatus: {
             /** Needs Setup */
@@ -1279,8 +1571,15 @@ export interface components {
             id: string;
             /** Name */
             name: string;
-            /** Status */
-            status: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "online" | "offline" | "disabled" | "deleted";
+            /** Can Use */
+            can_use: boolean;
+            /** Can Approve */
+            can_approve: boolean;
         };
         /** CallOutput */
         CallOutput: {
@@ -1321,6 +1620,27 @@ export interface components {
             times_ms: number[];
             /** Values */
             values: (number | null)[];
+        };
+        /** CheckRequest */
+        CheckRequest: {
+            /**
+             * Environment Id
+             * @default
+             */
+            environment_id?: string;
+            /** Url */
+            url: string;
+        };
+        /** CheckResult */
+        CheckResult: {
+            /** Reachable */
+            reachable: boolean;
+            /** Status Code */
+            status_code: number;
+            /** Message */
+            message: string;
+            /** Duration Ms */
+            duration_ms: number;
         };
         /**
          * Citation
@@ -1387,6 +1707,18 @@ export interface components {
             /** Parts */
             parts: number;
         };
+        /** Concern */
+        Concern: {
+            /**
+             * Why
+             * @enum {string}
+             */
+            why: "not_read_only" | "flag" | "sensitive_file" | "writes_file" | "sets_variable" | "dynamic" | "rule" | "unparsed";
+            /** Part */
+            part: string;
+            /** Rule */
+            rule: string;
+        };
         /** Content */
         Content: {
             /**
@@ -1396,6 +1728,32 @@ export interface components {
             role: "user" | "model";
             /** Parts */
             parts: components["schemas"]["Part"][];
+        };
+        /** CreateEnvironmentRequest */
+        CreateEnvironmentRequest: {
+            /** Variables */
+            variables?: components["schemas"]["Variable"][] | null;
+            /** Setup Script */
+            setup_script?: string | null;
+            /** Egress */
+            egress?: ("none" | "hosts" | "public") | null;
+            /** Hosts */
+            hosts?: string[] | null;
+            /** Rules */
+            rules?: string | null;
+            /** Name */
+            name: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /**
+             * Kind
+             * @default byoc
+             * @enum {string}
+             */
+            kind?: "cloud" | "byoc";
         };
         /** CreateKeyRequest */
         CreateKeyRequest: {
@@ -1484,6 +1842,29 @@ export interface components {
              */
             entry_kind: "web" | "im" | "api" | "automation";
         };
+        /**
+         * DecisionDetail
+         * @description On a call's approval. In an unattended session it comes later, and belongs to no turn.
+         */
+        DecisionDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "decided";
+            /** Call Id */
+            call_id: string;
+            /** Approved */
+            approved: boolean;
+            /** Reason */
+            reason: string;
+            /** Patterns */
+            patterns: string[];
+            /** Person Id */
+            person_id: number;
+            /** Person Name */
+            person_name: string;
+        };
         /** EditMessageRequest */
         EditMessageRequest: {
             /** Session Id */
@@ -1503,7 +1884,7 @@ export interface components {
         };
         /**
          * EnvironmentDetail
-         * @description A step of the initialization card: creating, starting, then ready or failed.
+         * @description A step of the set-up card: creating, starting and perhaps setup, or else connecting; then ready or failed.
          */
         EnvironmentDetail: {
             /**
@@ -1515,14 +1896,86 @@ export interface components {
              * Phase
              * @enum {string}
              */
-            phase: "creating" | "starting" | "ready" | "failed";
+            phase: "connecting" | "creating" | "starting" | "setup" | "ready" | "failed";
             /**
              * Mode
              * @enum {string}
              */
             mode: "init" | "resume" | "reclaim";
+            /**
+             * Environment Kind
+             * @enum {string}
+             */
+            environment_kind: "cloud" | "byoc";
+            /** Environment Name */
+            environment_name: string;
+            /** Idle Minutes */
+            idle_minutes: number;
             /** Message */
             message: string;
+        };
+        /** EnvironmentInfo */
+        EnvironmentInfo: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /** Environment Id */
+            environment_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "cloud" | "byoc";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "online" | "offline";
+            /** Has Token */
+            has_token: boolean;
+            /** Last Seen At */
+            last_seen_at: number;
+            host: components["schemas"]["HostInfo"] | null;
+            /** Variables */
+            variables: components["schemas"]["VariableInfo"][];
+            /** Setup Script */
+            setup_script: string;
+            /**
+             * Egress
+             * @enum {string}
+             */
+            egress: "none" | "hosts" | "public";
+            /** Hosts */
+            hosts: string[];
+            /** Private Hosts */
+            private_hosts: string[];
+            /** Rules */
+            rules: string;
+        };
+        /** EnvironmentList */
+        EnvironmentList: {
+            /** Environments */
+            environments: components["schemas"]["EnvironmentInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** EnvironmentRequest */
+        EnvironmentRequest: {
+            /** Environment Id */
+            environment_id: string;
         };
         /**
          * ErrorDetail
@@ -1576,7 +2029,7 @@ export interface components {
              */
             status: "normal" | "compressed";
             /** Detail */
-            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["QuestionDetail"] | components["schemas"]["CompactingDetail"] | components["schemas"]["CompactedDetail"] | components["schemas"]["ForkDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
+            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["QuestionDetail"] | components["schemas"]["DecisionDetail"] | components["schemas"]["CompactingDetail"] | components["schemas"]["CompactedDetail"] | components["schemas"]["ForkDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
         };
         /** Evidence */
         Evidence: {
@@ -1721,6 +2174,16 @@ export interface components {
             /** Truncated */
             truncated: boolean;
         };
+        /** ForgetApprovalRequest */
+        ForgetApprovalRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Pattern
+             * @default
+             */
+            pattern?: string;
+        };
         /**
          * ForkDetail
          * @description The divider between what was copied and what is new.
@@ -1839,6 +2302,22 @@ export interface components {
              */
             mark_read?: boolean;
         };
+        /**
+         * HostInfo
+         * @description As the runner reports it.
+         */
+        HostInfo: {
+            /** Hostname */
+            hostname: string;
+            /** System */
+            system: string;
+            /** User */
+            user: string;
+            /** Version */
+            version: string;
+            /** Rule Count */
+            rule_count: number;
+        };
         /** InterruptRequest */
         InterruptRequest: {
             /** Session Id */
@@ -1900,6 +2379,61 @@ export interface components {
              * @default []
              */
             team_ids?: number[];
+        };
+        /** IssuedEnvironment */
+        IssuedEnvironment: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /** Environment Id */
+            environment_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "cloud" | "byoc";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "online" | "offline";
+            /** Has Token */
+            has_token: boolean;
+            /** Last Seen At */
+            last_seen_at: number;
+            host: components["schemas"]["HostInfo"] | null;
+            /** Variables */
+            variables: components["schemas"]["VariableInfo"][];
+            /** Setup Script */
+            setup_script: string;
+            /**
+             * Egress
+             * @enum {string}
+             */
+            egress: "none" | "hosts" | "public";
+            /** Hosts */
+            hosts: string[];
+            /** Private Hosts */
+            private_hosts: string[];
+            /** Rules */
+            rules: string;
+            /** Token */
+            token: string;
+            /** Command */
+            command: string;
         };
         /** JoinRequest */
         JoinRequest: {
@@ -2005,6 +2539,46 @@ export interface components {
              * @default false
              */
             asc?: boolean;
+        };
+        /** ListEnvironmentsRequest */
+        ListEnvironmentsRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Scope
+             * @default all
+             * @enum {string}
+             */
+            scope?: "all" | "account" | "team";
+            /**
+             * Team Ids
+             * @default []
+             */
+            team_ids?: number[];
+            /**
+             * Include Account
+             * @default true
+             */
+            include_account?: boolean;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+            /**
+             * Kind
+             * @default
+             * @enum {string}
+             */
+            kind?: "cloud" | "byoc" | "";
         };
         /** ListSessionsRequest */
         ListSessionsRequest: {
@@ -2314,6 +2888,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["ArtifactList"];
         };
+        /** Ok[AuditList] */
+        Ok_AuditList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["AuditList"];
+        };
         /** Ok[AuthStatus] */
         Ok_AuthStatus_: {
             /** Request Id */
@@ -2332,6 +2912,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["CancelResult"];
         };
+        /** Ok[CheckResult] */
+        Ok_CheckResult_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["CheckResult"];
+        };
         /** Ok[ClearResult] */
         Ok_ClearResult_: {
             /** Request Id */
@@ -2349,6 +2935,18 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["EditResult"];
+        };
+        /** Ok[EnvironmentInfo] */
+        Ok_EnvironmentInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["EnvironmentInfo"];
+        };
+        /** Ok[EnvironmentList] */
+        Ok_EnvironmentList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["EnvironmentList"];
         };
         /** Ok[FileText] */
         Ok_FileText_: {
@@ -2373,6 +2971,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["Invitation"];
+        };
+        /** Ok[IssuedEnvironment] */
+        Ok_IssuedEnvironment_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["IssuedEnvironment"];
         };
         /** Ok[KeyList] */
         Ok_KeyList_: {
@@ -2605,7 +3209,7 @@ export interface components {
         };
         /**
          * QuestionDetail
-         * @description It waits for `session/answer` until the call has a result.
+         * @description It waits for `session/answer` until the call has a result, or a decision.
          */
         QuestionDetail: {
             /**
@@ -2617,6 +3221,7 @@ export interface components {
             call_id: string;
             /** Questions */
             questions: components["schemas"]["Question"][];
+            approval: components["schemas"]["Approval"] | null;
         };
         /** QueuedMessageRequest */
         QueuedMessageRequest: {
@@ -2824,6 +3429,8 @@ export interface components {
             current_turn_tokens: number;
             token_usage: components["schemas"]["TokenUsage"];
             bound_environment: components["schemas"]["BoundEnvironment"] | null;
+            /** Approved Patterns */
+            approved_patterns: string[];
             /**
              * Language
              * @enum {string}
@@ -3050,6 +3657,7 @@ export interface components {
             call_id: string;
             /** Questions */
             questions: components["schemas"]["Question"][];
+            approval: components["schemas"]["Approval"] | null;
         };
         /** TaskReport */
         TaskReport: {
@@ -3219,6 +3827,7 @@ export interface components {
             answers: components["schemas"]["Answer"][] | null;
             /** Files */
             files: components["schemas"]["PresentedFile"][] | null;
+            approval: components["schemas"]["Approval"] | null;
         };
         /** UpdateAccountRequest */
         UpdateAccountRequest: {
@@ -3226,6 +3835,25 @@ export interface components {
             account_name?: string | null;
             /** Language */
             language?: ("en" | "zh") | null;
+        };
+        /** UpdateEnvironmentRequest */
+        UpdateEnvironmentRequest: {
+            /** Variables */
+            variables?: components["schemas"]["Variable"][] | null;
+            /** Setup Script */
+            setup_script?: string | null;
+            /** Egress */
+            egress?: ("none" | "hosts" | "public") | null;
+            /** Hosts */
+            hosts?: string[] | null;
+            /** Rules */
+            rules?: string | null;
+            /** Environment Id */
+            environment_id: string;
+            /** Name */
+            name?: string | null;
+            /** Team Id */
+            team_id?: number | null;
         };
         /** UpdateMeRequest */
         UpdateMeRequest: {
@@ -3324,6 +3952,30 @@ export interface components {
             /** Files */
             files: components["schemas"]["FileInfo"][];
         };
+        /** Variable */
+        Variable: {
+            /** Name */
+            name: string;
+            /**
+             * Value
+             * @default
+             */
+            value?: string;
+            /**
+             * Secret
+             * @default true
+             */
+            secret?: boolean;
+        };
+        /** VariableInfo */
+        VariableInfo: {
+            /** Name */
+            name: string;
+            /** Value */
+            value: string;
+            /** Secret */
+            secret: boolean;
+        };
         /** ViewRequest */
         ViewRequest: {
             /** Session Id */
@@ -3343,6 +3995,39 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    list_audit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AuditRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AuditList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
     get_me: {
         parameters: {
             query?: never;
@@ -4611,6 +5296,336 @@ export interface operations {
             };
         };
     };
+    list_environments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListEnvironmentsRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_EnvironmentList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_EnvironmentInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    create_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreateEnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IssuedEnvironment_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    update_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateEnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_EnvironmentInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    enable_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    disable_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_environment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    rotate_runner_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IssuedEnvironment_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    revoke_runner_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnvironmentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    check_url: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_CheckResult_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
     upload_attachment: {
         parameters: {
             query?: never;
@@ -4918,6 +5933,39 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["SessionRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    forget_approval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForgetApprovalRequest"];
             };
         };
         responses: {

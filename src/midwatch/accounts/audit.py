@@ -1,0 +1,81 @@
+"""The audit log. Nothing changes or deletes an entry."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+
+from midwatch.accounts import access
+from midwatch.accounts.access import Caller
+from midwatch.accounts.audit_models import AuditRow
+from midwatch.accounts.models import Member
+from midwatch.db.base import Transaction
+from midwatch.db.database import count_rows
+from midwatch.masking import mask
+from midwatch.shapes import Identifier, PageRequest, Reply
+from midwatch.text import map_text, storable
+
+
+@dataclass(frozen=True)
+class Actor:
+    account_id: int
+    person_id: int
+    """Who did it, or whose message led the agent to."""
+    session_id: str = ""
+
+
+class AuditRequest(PageRequest):
+    session_id: Identifier = ""
+    resource_id: Identifier = ""
+    action: Identifier = ""
+    """Or its start, such as `approval`."""
+
+
+class AuditEntry(Reply):
+    id: int
+    created_at: int
+    action: str
+    person_id: int
+    person_name: str
+    session_id: str
+    resource_id: str
+    resource_name: str
+    detail: dict[str, Any]
+
+
+class AuditList(Reply):
+    entries: list[AuditEntry]
+    """The newest first."""
+    total: int
+
+
+def record(
+    tx: Transaction, actor: Actor, action: str, resource_id: str, resource_name: str, detail: Mapping[str, Any]
+) -> None:
+    member = tx.get(Member, actor.person_id)
+    tx.add(
+        AuditRow(
+            account_id=actor.account_id,
+            action=action,
+            person_id=actor.person_id,
+            person_name=member.name if member else "",
+            session_id=actor.session_id,
+            resource_id=resource_id,
+            resource_name=resource_name,
+            detail=map_text(dict(detail), lambda text: mask(storable(text))),
+        )
+    )
+
+
+def page(tx: Transaction, caller: Caller, request: AuditRequest) -> AuditList:
+    access.require_admin(caller, "read the audit log")
+    query = select(AuditRow).where(AuditRow.account_id == caller.account_id)
+    if request.session_id:
+        query = query.where(AuditRow.session_id == request.session_id)
+    if request.resource_id:
+        query = query.where(AuditRow.resource_id == request.resource_id)
+    if request.action:
+        query = query.where(AuditRow.action.startswith(request.action, autoescape=True))
+    rows = tx.scalars(query.order_by(AuditRow.id.desc()).offset(request.offset).limit(request.limit))
+    return AuditList(entries=[AuditEntry.model_validate(row) for row in rows], total=count_rows(tx, query))

@@ -1,0 +1,130 @@
+"""What the resources that belong to the account or to a team have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from midwatch.accounts import access, audit
+from midwatch.accounts.access import Caller
+from midwatch.accounts.models import Account, Team
+from midwatch.db.base import AccountId, Base, Transaction
+from midwatch.errors import InvalidParameter
+from midwatch.ids import now_ms
+from midwatch.shapes import Number, PageRequest, Reply, Text
+from midwatch.text import MASK
+
+MAX_PER_ACCOUNT = 1000
+
+
+class ScopedRow(Base):
+    __abstract__ = True
+    noun: ClassVar[str]
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    account_id: Mapped[AccountId] = mapped_column(index=True)
+    team_id: Mapped[int]
+    name: Mapped[str]
+    enabled: Mapped[bool] = mapped_column(default=True)
+    created_by: Mapped[int]
+    created_at: Mapped[int] = mapped_column(default=now_ms)
+    updated_at: Mapped[int] = mapped_column(default=now_ms)
+
+
+class ScopedListRequest(PageRequest):
+    scope: Literal["all", "account", "team"] = "all"
+    team_ids: list[Number] = Field(default=[], max_length=100)
+    include_account: bool = True
+    """With `team_ids`, whether the account's own are listed too."""
+    query: Annotated[Text, Field(max_length=200)] = ""
+
+
+class ScopedInfo(Reply):
+    team_id: int
+    team_name: str
+    enabled: bool
+    can_edit: bool
+    created_by: int
+    created_at: int
+    updated_at: int
+
+
+Row = TypeVar("Row", bound=ScopedRow)
+
+
+@dataclass(frozen=True)
+class Scoped(Generic[Row]):
+    """One kind of resource. Each change is audited."""
+
+    table: type[Row]
+
+    def find(self, tx: Transaction, caller: Caller, row_id: str, action: Literal["use", "edit"]) -> Row:
+        row = access.find_in_account(tx, caller, self.table, row_id, self.table.noun, lock=action == "edit")
+        access.require_scope(caller, row.team_id, action, f"the {row.noun} {row.name!r}")
+        return row
+
+    def of_account(self, tx: Transaction, account_id: int, *conditions: ColumnElement[bool]) -> Sequence[Row]:
+        query = select(self.table).where(self.table.account_id == account_id, *conditions)
+        return tx.scalars(query.order_by(self.table.created_at, self.table.id)).all()
+
+    def page(
+        self, tx: Transaction, caller: Caller, request: ScopedListRequest, *conditions: ColumnElement[bool]
+    ) -> tuple[list[Row], int]:
+        rows = [
+            row
+            for row in self.of_account(tx, caller.account_id, *conditions)
+            if access.may_use_scope(caller, row.team_id) and _is_asked_for(row, request)
+        ]
+        return rows[request.offset : request.offset + request.limit], len(rows)
+
+    def place(self, tx: Transaction, caller: Caller, row: Row, team_id: int, name: str) -> None:
+        """Gives a new or changed row its scope and its name, which is unique there."""
+        access.require_usable_team(tx, caller, team_id)
+        access.require_scope(caller, team_id, "edit", f"the whole account's {row.noun}s")
+        tx.get(Account, caller.account_id, with_for_update=True)
+        others = self.of_account(tx, caller.account_id, self.table.id != row.id)
+        if len(others) >= MAX_PER_ACCOUNT:
+            raise InvalidParameter(f"An account has at most {MAX_PER_ACCOUNT:,} {row.noun}s.")
+        if any((other.team_id, other.name.casefold()) == (team_id, name.casefold()) for other in others):
+            raise InvalidParameter(f"name: another {row.noun} in this scope is called {name!r}.")
+        row.team_id, row.name = team_id, name
+
+    def changed(self, tx: Transaction, caller: Caller, row: Row, how: str, **detail: Any) -> None:
+        row.updated_at = now_ms()
+        audit.record(
+            tx, audit.Actor(caller.account_id, caller.person_id), f"{row.noun}.{how}", row.id, row.name, detail
+        )
+
+    def set_enabled(self, tx: Transaction, caller: Caller, row_id: str, enabled: bool) -> None:
+        row = self.find(tx, caller, row_id, "edit")
+        row.enabled = enabled
+        self.changed(tx, caller, row, "enabled" if enabled else "disabled")
+
+    def delete(self, tx: Transaction, caller: Caller, row_id: str) -> None:
+        row = self.find(tx, caller, row_id, "edit")
+        self.changed(tx, caller, row, "deleted")
+        tx.delete(row)
+
+
+def _is_asked_for(row: ScopedRow, request: ScopedListRequest) -> bool:
+    if row.team_id:
+        in_scope = request.scope != "account" and (not request.team_ids or row.team_id in request.team_ids)
+    else:
+        in_scope = request.scope == "account" or (request.scope == "all" and request.include_account)
+    return in_scope and request.query.strip().casefold() in row.name.casefold()
+
+
+def scope_fields(tx: Transaction, caller: Caller, row: ScopedRow) -> dict[str, Any]:
+    """Those of ScopedInfo."""
+    derived = {
+        "team_name": tx.get_one(Team, row.team_id).name if row.team_id else "",
+        "can_edit": access.may_edit_scope(caller, row.team_id),
+    }
+    return {field: getattr(row, field) for field in ScopedInfo.model_fields.keys() - derived} | derived
+
+
+def keeps_secret(given: str) -> bool:
+    return given in ("", MASK)

@@ -1,0 +1,66 @@
+"""From a session's choice to the environment itself."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from midwatch.accounts import audit
+from midwatch.accounts.audit import Actor
+from midwatch.accounts.secrets import Vault
+from midwatch.agent.assemble import sandbox_in
+from midwatch.db.base import Transaction
+from midwatch.db.database import Database
+from midwatch.environments.interface import EnvironmentFault, Facts
+from midwatch.environments.sandbox import Sandbox
+from midwatch.environments.template import Template
+from midwatch.runtimes import templates
+from midwatch.runtimes.choosing import Choice, why_unusable
+from midwatch.runtimes.hub import Hub
+from midwatch.runtimes.models import ENVIRONMENTS, EnvironmentRow
+from midwatch.runtimes.remote import RemoteEnvironment
+from midwatch.settings import Settings
+
+
+@dataclass(frozen=True)
+class Environments:
+    settings: Settings
+    database: Database
+    vault: Vault
+    hub: Hub
+
+    @property
+    def sandboxes(self) -> Path:
+        return self.settings.data_dir / "sandboxes"
+
+    def sandbox(self, session_id: str, template: Template | None = None) -> Sandbox:
+        return sandbox_in(self.sandboxes / session_id, self.settings, template)
+
+    def open(self, tx: Transaction, choice: Choice, actor: Actor) -> Sandbox | RemoteEnvironment:
+        """For the actor's session. Nothing is started yet."""
+        if not choice.id:
+            return self.sandbox(actor.session_id)
+        row = tx.get(EnvironmentRow, choice.id)
+        problem, name = why_unusable(row, choice.name), row.name if row else choice.name
+        if choice.kind == "cloud":
+            usable = row and not problem and templates.template_of(self.vault, row)
+            return self.sandbox(actor.session_id, usable or Template(choice.id, name, problem=problem))
+
+        async def record(action: str, detail: dict[str, Any]) -> None:
+            await self.database.insist(_record_command, actor, Choice("byoc", choice.id, name), action, detail)
+
+        notes = (
+            "It is {hostname} ({system}), and commands run as {user}.".format(**row.host) if row and row.host else ""
+        )
+        return RemoteEnvironment(
+            Facts("byoc", choice.id, name, notes, False, problem), actor.session_id, self.hub, record
+        )
+
+    def secrets(self, tx: Transaction, account_id: int) -> list[str]:
+        rows = ENVIRONMENTS.of_account(tx, account_id, EnvironmentRow.kind == "cloud")
+        return [value for row in rows for value in templates.secret_values(self.vault, row)]
+
+
+def _record_command(tx: Transaction, actor: Actor, runner: Choice, action: str, detail: dict[str, Any]) -> None:
+    if action == "command.started" and (problem := why_unusable(tx.get(EnvironmentRow, runner.id), runner.name)):
+        raise EnvironmentFault(problem)
+    audit.record(tx, actor, action, runner.id, runner.name, detail)
