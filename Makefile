@@ -20,6 +20,7 @@ test: test-setup
 	.venv/bin/pytest -n 2 -m "not servers" $(ARGS)
 
 test-servers: test-setup
+	@scripts/test-servers
 	.venv/bin/pytest -m servers $(ARGS)
 
 lint: test-setup

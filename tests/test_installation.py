@@ -10,6 +10,8 @@ import pytest
 
 from midwatch.sample import sample_files
 from tests.support.api import answers
+from tests.support.runner import begin, outputs
+from tests.support.script import bash
 from tests.support.server import Server, run_midwatch
 
 CHECKOUT = Path(__file__).parents[1]
@@ -36,6 +38,15 @@ def repository(tmp_path_factory):
     run("git", "add", ".", cwd=copy)
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "All", cwd=copy)
     return copy
+
+
+def test_a_runner_needs_only_four_libraries(tmp_path, repository, api, model, new_runner):
+    run(UV, "venv", "--python", sys.executable, tmp_path / "venv")
+    install = [UV, "pip", "install", "--python", tmp_path / "venv", "-c", CHECKOUT / "requirements/run.txt"]
+    run(*install, "--no-deps", repository, "websockets", "pyyaml", "tree-sitter", "tree-sitter-bash")
+    runner = new_runner(api, program=tmp_path / "venv/bin/midwatch").start()
+    model.script(bash("echo light"))
+    assert outputs(api.settle(begin(api, runner.id))) == ["[Exit code 0]\nlight\n"]
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

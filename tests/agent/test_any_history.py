@@ -1,4 +1,4 @@
-"""Any sequence of send, stop, tool failure, crash, question, compaction, rewind and fork leaves a valid history.
+"""Any sequence of send, stop, failure, crash, question, approval, compaction, rewind and fork leaves a valid history.
 
 The loop, the gate, the inbox, the log and the providers' clients are the real ones. A stop or a crash is a
 cancellation at a drawn point: before or after any write, at any token, or inside a tool.
@@ -6,6 +6,7 @@ cancellation at a drawn point: before or after any write, at any token, or insid
 
 import asyncio
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pytest
@@ -21,12 +22,15 @@ from midwatch.agent.loop import Agent
 from midwatch.agent.pool import Pool
 from midwatch.db.blobs import Blobs
 from midwatch.db.migrate import open_database
+from midwatch.environments.interface import Facts
+from midwatch.errors import InvalidParameter
 from midwatch.events.history import latest, of_kind
 from midwatch.events.live import Live
 from midwatch.events.store import read_events
-from midwatch.events.types import Asked, Compacted, ModelMessage, ToolResult, TurnEnded, UserMessage
+from midwatch.events.types import Asked, Compacted, Decided, ModelMessage, ToolResult, TurnEnded, UserMessage
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.config import ModelConfig
+from midwatch.rules.verdicts import Finding, Judgement
 from midwatch.sessions import answers, claims, inbox
 from midwatch.sessions.fork import fork
 from midwatch.sessions.journal import StoredJournal
@@ -47,6 +51,7 @@ calls = st.sampled_from(
         for name in ("change", "look")
         for ends in ("well", "long", "empty", "refused", "crashed")
     ]
+    + [tool_call("risky", ends="well")] * 3
     + [tool_call("no_such_tool"), tool_call("change", wrong="argument")]
     + [tool_call("ask_user", questions=[{"question": "Which?"}])] * 3
 )
@@ -64,13 +69,23 @@ actions = st.tuples(
 )
 EVERY_OUTCOME = (
     [
-        *[("send", 0), ("crash", 6), ("finish", 0), ("answer", 0), ("finish", 0), ("compact", 0), ("finish", 0)],
+        *[
+            ("send", 0),
+            ("crash", 6),
+            ("finish", 0),
+            ("answer", 0),
+            ("finish", 0),
+            ("answer", 0),
+            ("finish", 0),
+            ("compact", 0),
+            ("finish", 0),
+        ],
         *[("fork", 0), ("send", 0), ("stop", 4), ("send", 0), ("finish", 0), ("send", 0), ("rewind", 3)],
     ],
     [
         call("change", ends="well"),
         call("ask_user", questions=[{"question": "Which?"}]),
-        call("look", ends="refused"),
+        call("risky", ends="refused"),
         say("Yes."),
         call("look", ends="well"),
     ],
@@ -80,6 +95,25 @@ CONTEXT_WINDOW = 3000
 
 class Arguments(BaseModel):
     ends: str
+    command: str = "restart"
+
+
+class Watchful:
+    """An environment that asks about everything, in a session that someone watches."""
+
+    facts, attended = Facts(), True
+
+    async def open(self):
+        return self
+
+    async def judge(self, script):
+        return Judgement((Finding("ask", "not_read_only", script),))
+
+    async def approved_patterns(self):
+        return []
+
+    async def record(self, *_):
+        pass
 
 
 class TrippedJournal(StoredJournal):
@@ -111,6 +145,7 @@ class Session:
     blobs: object
     turn: object = None
     sent: int = 0
+    approved: set = field(default_factory=set)
     expected: list = field(default_factory=list)
     """The invocation id of each message that the history must hold, in order."""
 
@@ -132,6 +167,11 @@ class Session:
     async def answer(self, which):
         if asked := await self.log(Asked):
             entry = asked[-1 - which % len(asked)]
+            if entry.event.approval:
+                decision = AnswerRequest(session_id=self.id, call_id=entry.event.call_id, approved=which % 3 != 2)
+                with suppress(InvalidParameter):  # it is too late
+                    await self.write(answers.answer, self.caller, decision)
+                return
             request = AnswerRequest(session_id=self.id, call_id=entry.event.call_id, answers=[["That one"]])
             invocation_id = (await self.write(answers.answer, self.caller, request)).invocation_id
             if invocation_id != entry.invocation_id:
@@ -180,6 +220,7 @@ class Session:
 
         async def run(arguments, context, changes):
             self.changes[context.call_id] += changes
+            self.approved.update([context.call_id] * context.approved)
             journal.tick()
             if arguments.ends in ("refused", "crashed"):
                 raise ToolError("No.") if arguments.ends == "refused" else RuntimeError("A bug.")
@@ -188,10 +229,11 @@ class Session:
         tools = [
             Tool("change", "Changes something.", Arguments, lambda *given: run(*given, 1), read_only=False),
             Tool("look", "Looks.", Arguments, lambda *given: run(*given, 0), read_only=True),
+            Tool("risky", "Needs approval.", Arguments, lambda *given: run(*given, 1), False, runs_commands=True),
             ASK_USER,
         ]
-        gate = Gate(tools, journal, None, claim.epoch, "UTC", "en")
-        agent = Agent(journal, Pool([self.model], first_wait_seconds=0), gate, Limits(max_steps=4), "en")
+        gate = Gate(tools, journal, Watchful().open, claim.epoch, "UTC", "en", oversight=Watchful())
+        agent = Agent(journal, Pool([self.model], first_wait_seconds=0), gate, Limits(max_steps=4), "en", Facts())
         task = asyncio.create_task(agent.run_turn())
         await asyncio.wait([task])
         assert task.cancelled() or task.result() is None
@@ -245,6 +287,9 @@ def test_any_sequence_leaves_a_history_that_is_accepted(database, tmp_path, mode
 
         assert model.refusals == []
         assert max(session.changes.values(), default=0) <= 1
+        risky = {call.call_id for each in of_kind(events, ModelMessage) for call in each.calls if call.name == "risky"}
+        granted = {decided.call_id for decided in of_kind(events, Decided) if decided.approved}
+        assert risky & set(session.changes) <= granted & session.approved
         made = [call.call_id for message in of_kind(events, ModelMessage) for call in message.calls]
         assert sorted(result.call_id for result in of_kind(events, ToolResult)) == sorted(made)
         # An answer whose question was stopped before it could be read becomes a message of its own.
@@ -265,4 +310,15 @@ def test_any_sequence_leaves_a_history_that_is_accepted(database, tmp_path, mode
     with asyncio.Runner() as runner:
         check()
         runner.run(clients.close())
-    assert set(seen) >= {"ok", "error", "interrupted", "unknown", "asked", "resumed", "compacted", "rewound", "forked"}
+    assert set(seen) >= {
+        "ok",
+        "error",
+        "interrupted",
+        "unknown",
+        "asked",
+        "decided",
+        "resumed",
+        "compacted",
+        "rewound",
+        "forked",
+    }

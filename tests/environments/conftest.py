@@ -10,6 +10,7 @@ import pytest
 
 from midwatch.environments.interface import Command, EnvironmentFault
 from midwatch.environments.sandbox import SandboxLimits
+from midwatch.environments.template import Template
 
 USERS = {"root": 0, "ordinary": 54321} if os.geteuid() == 0 else {"ordinary": os.geteuid()}
 
@@ -36,10 +37,11 @@ class Server:
             with self.process:
                 self.process.kill()
 
-    def send(self, method, *arguments, session="one", limits=None, **options):
+    def send(self, method, *arguments, session="one", limits=None, template=None, **options):
         if not self.process:
             self.launch()
-        request = (self.data / "sandboxes" / session, limits or SandboxLimits(), method, arguments, options)
+        sandbox = (self.data / "sandboxes" / session, limits or SandboxLimits(), template or Template())
+        request = (sandbox, method, arguments, options)
         pickle.dump(request, self.process.stdin)
         self.process.stdin.flush()
 
@@ -50,9 +52,9 @@ class Server:
             raise answer
         return answer
 
-    def run(self, script, *, seconds=30, session="one", **limits):
+    def run(self, script, *, seconds=30, session="one", template=None, **limits):
         command = Command(script, seconds, uuid.uuid4().hex, 1)
-        return self.call("run", command, session=session, limits=SandboxLimits(**limits))
+        return self.call("run", command, session=session, limits=SandboxLimits(**limits), template=template)
 
     def output(self, script, **options):
         return self.run(script, **options).output.decode()

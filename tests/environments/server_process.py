@@ -3,6 +3,7 @@
 # Imported up front: the ordinary user may not be able to read this Python's library.
 import asyncio
 import concurrent.futures.thread  # noqa: F401
+import encodings.idna  # noqa: F401
 import os
 import pickle
 import sys
@@ -23,10 +24,10 @@ async def cancel_once_started(sandbox, command):
 
 async def serve():
     while sys.stdin.buffer.peek(1):
-        folder, limits, method, arguments, options = pickle.load(sys.stdin.buffer)
+        sandbox, method, arguments, options = pickle.load(sys.stdin.buffer)
         call = globals().get(method) or getattr(Sandbox, method)
         try:
-            answer = await call(Sandbox(folder, limits), *arguments, **options)
+            answer = await call(Sandbox(*sandbox), *arguments, **options)
         except EnvironmentFault as fault:
             answer = fault
         pickle.dump(answer, sys.stdout.buffer)

@@ -84,3 +84,10 @@ def test_a_command_has_no_privileges_and_cannot_make_a_namespace_to_get_some(ser
     assert "unshare failed" in server.output("unshare --user true")
     server.run("touch made")
     assert (server.data / "sandboxes/one/workspace/made").stat().st_uid != 0
+
+
+def test_the_proxy_is_the_only_way_out(server, new_site):
+    site = new_site()
+    template = Template(egress=Egress("hosts", (site.host,), (site.host,)))
+    script = f"curl -s {site.url}/a; curl -s --noproxy '*' {site.url}/b; echo \" $?\""
+    assert server.output(script, template=template) == "served /a 7\n"

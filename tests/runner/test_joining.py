@@ -120,13 +120,4 @@ main()
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=PATIENCE_SECONDS)
     assert "refused the token" in done.stderr
     loaded = {name for name in done.stdout.split() if not name.startswith(("_", "cython"))}
-    assert loaded <= {
-        "midwatch",
-        "typer",
-        "annotated_doc",
-        "shellingham",
-        "websockets",
-        "yaml",
-        "tree_sitter",
-        "tree_sitter_bash",
-    }
+    assert loaded == {"midwatch", "websockets", "yaml", "tree_sitter", "tree_sitter_bash"}

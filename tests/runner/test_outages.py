@@ -138,7 +138,7 @@ def test_any_node_reaches_a_runner_that_is_connected_to_another(start_server, po
         model.script(bash(f"{COUNTED}; head -c 3000000 /dev/zero | tr '\\0' x"), say("Done."))
         session_id = begin(elsewhere, runner.id)
         await_file(runner, session_id, "runs")
-        line.target_port = second.port
+        line.target = second.port
         first.kill()
         (runner.workspace(session_id) / "go").touch()
         (output,) = outputs(elsewhere.settle(session_id))

@@ -1,4 +1,4 @@
-"""A stretch of network between two ports on loopback, which a test can cut and mend."""
+"""A stretch of network on this machine, which a test can cut and mend."""
 
 import socket
 import threading
@@ -6,9 +6,12 @@ from contextlib import suppress
 
 
 class Line:
-    def __init__(self, target_port):
-        self.target_port, self.up = target_port, True
-        self._listener = socket.create_server(("127.0.0.1", 0))
+    """Each end is a port on loopback, or the path of a Unix socket."""
+
+    def __init__(self, target, source=0):
+        self.target, self.up = target, True
+        family, address = _end(source)
+        self._listener = socket.create_server(address, family=family)
         self._ends = []
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._accept, daemon=True).start()
@@ -32,16 +35,18 @@ class Line:
         with suppress(OSError):
             while True:
                 near, _ = self._listener.accept()
-                try:
-                    if not self.up:
-                        raise ConnectionRefusedError
-                    far = socket.create_connection(("127.0.0.1", self.target_port))
-                except OSError:
+                family, address = _end(self.target)
+                far = socket.socket(family)
+                self._ends += [near, far]
+                if not self.up or far.connect_ex(address):
                     near.close()
                     continue
-                self._ends += [near, far]
                 for pair in ((near, far), (far, near)):
                     threading.Thread(target=_copy, args=pair, daemon=True).start()
+
+
+def _end(where):
+    return (socket.AF_INET, ("127.0.0.1", where)) if isinstance(where, int) else (socket.AF_UNIX, where)
 
 
 def _copy(source, target):

@@ -15,8 +15,11 @@ ALLOW_ALL = 'permission:\n  "*": allow\n'
 class Runner:
     """Registered by `api`, but not started yet."""
 
-    def __init__(self, api, folder, rules=None, url=None, wrapper=(), flags=(), variables=None, **fields):
+    def __init__(
+        self, api, folder, rules=None, url=None, wrapper=(), flags=(), variables=None, program=MIDWATCH, **fields
+    ):
         self.api, self.url, self.wrapper, self.variables = api, url or api.url, wrapper, variables or {}
+        self.program = program
         self.name = fields.pop("name", f"runner-{secrets.token_hex(3)}")
         created = api.call("environment/create", name=self.name, **fields)
         self.id, self.token, self.command = created["environment_id"], created["token"], created["command"]
@@ -40,7 +43,7 @@ class Runner:
         arguments = ["--url", self.url, "--token-file", self.folder / "token", "--workdir", self.workdir, *self.flags]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
-                [*self.wrapper, MIDWATCH, "runner", *map(str, arguments)],
+                [*self.wrapper, self.program, "runner", *map(str, arguments)],
                 env=clean_environment(**self.variables),
                 stdout=log,
                 stderr=log,

@@ -5,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Site:
-    def __init__(self, address="127.0.0.1"):
+    def __init__(self, address="127.0.0.1", port=0):
         self.visits = []
-        self._server = ThreadingHTTPServer((address, 0), _Handler)
+        self._server = ThreadingHTTPServer((address, port), _Handler)
         self._server.visits = self.visits
         self.host = f"{address}:{self._server.server_port}"
         self.url = f"http://{self.host}"

@@ -1,25 +1,28 @@
 """`midwatch runner`: lets sessions investigate from this machine."""
 
+import argparse
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+SUMMARY = "Run a self-hosted runner, which dials out to the server."
 
 
-def runner(
-    url: Annotated[str, typer.Option(help="The server's address.")],
-    workdir: Annotated[Path, typer.Option(metavar="DIR", help="Where the sessions' workspaces are kept.")],
-    token_file: Annotated[Path | None, typer.Option(metavar="FILE", help="A file that holds the token.")] = None,
-    token: Annotated[
-        str, typer.Option(envvar="MIDWATCH_RUNNER_TOKEN", help="As a flag, it shows in the process list.")
-    ] = "",
-    rules: Annotated[Path | None, typer.Option(metavar="FILE", help="Command rules, in YAML.")] = None,
-    pass_env: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A variable that commands get too. May be repeated.")
-    ] = None,
-) -> None:
-    """Run a self-hosted runner, which dials out to the server."""
+def runner(arguments: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser("midwatch runner", description=SUMMARY, allow_abbrev=False)
+    option = parser.add_argument
+    option("--url", required=True, help="The server's address.")
+    option("--workdir", required=True, type=Path, metavar="DIR", help="Where the sessions' workspaces are kept.")
+    option("--token-file", type=Path, metavar="FILE", help="A file that holds the token.")
+    option("--token", help="This shows in the process list. MIDWATCH_RUNNER_TOKEN does not.")
+    option("--rules", type=Path, metavar="FILE", help="Command rules, in YAML.")
+    option(
+        "--pass-env", action="append", default=[], metavar="NAME", help="A variable that commands get too. Repeatable."
+    )
+    given = parser.parse_args(arguments)
+
     from midwatch.runner.client import run_runner
     from midwatch.runner.config import load_config
 
-    run_runner(load_config(url, token, token_file, workdir, rules, pass_env or []))
+    token = given.token or os.environ.get("MIDWATCH_RUNNER_TOKEN", "")
+    run_runner(load_config(given.url, token, given.token_file, given.workdir, given.rules, given.pass_env))
