@@ -182,8 +182,10 @@ export const en = {
   },
   environment: {
     phase: {
+      connecting: 'Connecting to the runner {{name}}',
       creating: 'Setting up the sandbox',
       starting: 'Starting the runtime',
+      setup: 'Running the setup script',
       ready: 'Ready',
       failed: 'Failed',
     },
@@ -194,7 +196,11 @@ export const en = {
     },
     failed: 'Session setup failed',
     noCommands: "Commands can't run",
-    filesReset: 'The earlier sandbox is gone, along with the files that were written in it.',
+    connected: 'Connected to the runner {{name}}',
+    notConnected: "Couldn't connect to the runner {{name}}",
+    reclaimed: 'The sandbox was reclaimed after {{minutes, number}} min without use',
+    lost: 'The earlier workspace is gone',
+    filesReset: 'Files that were written there are lost. Attachments and published artifacts are kept.',
   },
   findings: {
     title: 'Findings',
@@ -417,8 +423,10 @@ export const zh: typeof en = {
   },
   environment: {
     phase: {
+      connecting: '正在连接 Runner {{name}}',
       creating: '正在创建沙箱',
       starting: '正在启动运行时',
+      setup: '正在运行初始化脚本',
       ready: '就绪',
       failed: '失败',
     },
@@ -429,7 +437,11 @@ export const zh: typeof en = {
     },
     failed: '会话初始化失败',
     noCommands: '无法运行命令',
-    filesReset: '之前的沙箱已不存在，其中写入的文件也已丢失。',
+    connected: '已连接 Runner {{name}}',
+    notConnected: '无法连接 Runner {{name}}',
+    reclaimed: '沙箱闲置 {{minutes, number}} 分钟，已被回收',
+    lost: '之前的工作区已不存在',
+    filesReset: '其中写入的文件已丢失，附件和已发布的产物仍然保留。',
   },
   findings: {
     title: '分析结果',

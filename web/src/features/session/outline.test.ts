@@ -3,7 +3,15 @@ import { outline, withDraft } from './outline'
 import { asked, event, replied, toolCall, toolResult } from './testEvents'
 
 const environment = (phase: 'creating' | 'starting' | 'ready' | 'failed') =>
-  event('a', { kind: 'environment', phase, mode: 'init', message: '' })
+  event('a', {
+    kind: 'environment',
+    phase,
+    mode: 'init',
+    message: '',
+    environment_kind: 'cloud',
+    environment_name: 'Sandbox',
+    idle_minutes: 0,
+  })
 
 test('the last text is the answer, and remarks on the way belong to the trail', () => {
   const { prompt, trail, answer } = outline(
@@ -72,7 +80,7 @@ test('the wait for an answer is no part of the time that a turn took', () => {
   const answers = [{ question: 'Where?', answers: ['eu'], reason: '' as const }]
   const events = [
     { ...asked('a', 'why?'), created_at: 1000 },
-    { ...event('a', { kind: 'asked', call_id: '1', questions: [] }), created_at: 3000 },
+    { ...event('a', { kind: 'asked', call_id: '1', questions: [], approval: null }), created_at: 3000 },
     { ...result, detail: { ...result.detail, answers }, created_at: 900_000 },
     { ...replied('a', { text: 'The disk.' }), created_at: 901_000 },
   ]
@@ -81,7 +89,7 @@ test('the wait for an answer is no part of the time that a turn took', () => {
 })
 
 test('a question that Stop overtook no longer waits', () => {
-  const question = event('a', { kind: 'asked', call_id: '1', questions: [] })
+  const question = event('a', { kind: 'asked', call_id: '1', questions: [], approval: null })
   expect(outline([question, toolResult('a', '1', { error: 'Interrupted' })], false).trail[0]).toMatchObject({
     answers: [],
   })

@@ -170,6 +170,8 @@ function addEvent(result: Outline, event: SessionEvent): void {
         questions: detail.questions,
       })
       return
+    case 'decided':
+      return
     case 'compacting':
       result.compacting = { ...detail, since: compacting?.since ?? event.created_at }
       return

@@ -53,7 +53,16 @@ export function toolResult(turn: string, id: string, response: { output: string 
   const status = 'error' in response ? 'error' : 'ok'
   return event(
     turn,
-    { kind: 'tool_result', status, duration_ms: 5, triage: null, files: null, todos: null, answers: null },
+    {
+      kind: 'tool_result',
+      status,
+      duration_ms: 5,
+      triage: null,
+      files: null,
+      todos: null,
+      answers: null,
+      approval: null,
+    },
     [{ function_response: { id, name: 'bash', response } }],
   )
 }
