@@ -18,7 +18,7 @@ def refusal(done):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, midwatch.cli.main; print(*sys.modules)"
+    script = "import sys, midwatch.cli.main, midwatch.cli.commands; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
 
     assert "typer" in loaded
