@@ -40,4 +40,5 @@ if __name__ == "__main__":
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)
+        sys.executable = "/usr/bin/python3"  # for the proxy's listener
     asyncio.run(serve())

@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 
 import midwatch
+from midwatch.environments.addresses import Egress
+from midwatch.environments.template import Template
 
 
 def test_ordinary_tools_work(server):

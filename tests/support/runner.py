@@ -1,18 +1,16 @@
 """The real `midwatch runner`, in its own process, and sessions on it."""
 
 import secrets
-import signal
 import subprocess
 
 from tests.support.api import of_kind, results
-from tests.support.script import PATIENCE_SECONDS
-from tests.support.server import MIDWATCH, clean_environment
+from tests.support.server import MIDWATCH, Stoppable, clean_environment
 from tests.support.waiting import eventually
 
 ALLOW_ALL = 'permission:\n  "*": allow\n'
 
 
-class Runner:
+class Runner(Stoppable):
     """Registered by `api`, but not started yet."""
 
     def __init__(
@@ -69,19 +67,6 @@ class Runner:
 
     def await_status(self, status):
         eventually(lambda: self.status == status, f"the runner to be {status}")
-
-    def stop(self):
-        if self.process and self.process.poll() is None:
-            self.process.send_signal(signal.SIGCONT)
-            self.process.terminate()
-            try:
-                self.process.wait(PATIENCE_SECONDS)
-            finally:
-                self.kill()
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
 
     def workspace(self, session_id):
         return self.workdir / "sessions" / session_id / "workspace"

@@ -46,7 +46,24 @@ def free_port():
         return probe.getsockname()[1]
 
 
-class Server:
+class Stoppable:
+    process = None
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGCONT)
+            self.process.terminate()
+            try:
+                self.process.wait(PATIENCE_SECONDS)
+            finally:
+                self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Server(Stoppable):
     """`environment` holds its settings, such as MIDWATCH_MODEL. It keeps its port across restarts."""
 
     def __init__(self, folder, command=MIDWATCH, **environment):
@@ -86,19 +103,6 @@ class Server:
                 return http.get(f"{self.url}/healthz").is_success
         except httpx2.TransportError:
             return False
-
-    def stop(self):
-        if self.process and self.process.poll() is None:
-            self.process.send_signal(signal.SIGCONT)
-            self.process.terminate()
-            try:
-                self.process.wait(PATIENCE_SECONDS)
-            finally:
-                self.kill()
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
 
     @contextmanager
     def database(self):
