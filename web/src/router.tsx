@@ -1,6 +1,7 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router'
 import { call } from './api/client'
 import { meQuery, queryClient, serverQuery } from './api/queries'
+import { auditSearch } from './features/audit/search'
 import { CrashPage, LoadingPage, NotFoundPage } from './features/shell/RouteStates'
 import { showLanguage } from './locales'
 
@@ -76,6 +77,13 @@ function settingsPage<Path extends string>(path: Path, page: keyof Awaited<Retur
   return createRoute({ getParentRoute: () => settings, path, component: lazyRouteComponent(settingsPages, page) })
 }
 
+const audit = createRoute({
+  getParentRoute: () => settings,
+  path: 'audit',
+  validateSearch: auditSearch,
+  component: lazyRouteComponent(settingsPages, 'AuditPage'),
+})
+
 export const router = createRouter({
   routeTree: root.addChildren([
     login,
@@ -92,6 +100,8 @@ export const router = createRouter({
         settingsPage('teams', 'TeamsPage'),
         settingsPage('keys', 'KeysPage'),
         settingsPage('models', 'ModelsPage'),
+        settingsPage('environments', 'EnvironmentsPage'),
+        audit,
       ]),
     ]),
   ]),

@@ -1,6 +1,8 @@
 import * as artifacts from './artifacts'
+import * as audit from './audit'
 import * as common from './common'
 import * as composer from './composer'
+import * as environments from './environments'
 import * as session from './session'
 import * as settings from './settings'
 import * as shell from './shell'
@@ -14,6 +16,8 @@ export const en = {
   ...tasks.en,
   ...artifacts.en,
   ...settings.en,
+  ...environments.en,
+  ...audit.en,
 }
 export const zh = {
   ...common.zh,
@@ -23,4 +27,6 @@ export const zh = {
   ...tasks.zh,
   ...artifacts.zh,
   ...settings.zh,
+  ...environments.zh,
+  ...audit.zh,
 }

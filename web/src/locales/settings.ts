@@ -2,6 +2,19 @@ export const en = {
   settings: {
     title: 'Settings',
     adminsOnly: 'Only owners and admins can make changes here.',
+    example: 'For example:',
+  },
+  scope: {
+    title: 'Scope',
+    all: 'All scopes',
+    shared: 'Shared',
+    sharedHint: 'Everyone in the account can use it. Owners and admins can change it.',
+    teamHint: "The team's members can use and change it, and so can owners and admins.",
+    enable: 'Enable {{name}}',
+    disabled: 'Disabled',
+    view: 'View',
+    readOnly: 'It is shared, so only owners and admins can change it.',
+    noMatch: 'None match this search and scope.',
   },
   profile: {
     title: 'Profile',
@@ -136,6 +149,19 @@ export const zh: typeof en = {
   settings: {
     title: '设置',
     adminsOnly: '只有所有者和管理员可以修改。',
+    example: '例如：',
+  },
+  scope: {
+    title: '范围',
+    all: '全部范围',
+    shared: '共享',
+    sharedHint: '账户内所有人都可以使用，所有者和管理员可以修改。',
+    teamHint: '该团队的成员以及所有者和管理员可以使用和修改。',
+    enable: '启用 {{name}}',
+    disabled: '已停用',
+    view: '查看',
+    readOnly: '这是共享资源，只有所有者和管理员可以修改。',
+    noMatch: '没有符合搜索条件和范围的结果。',
   },
   profile: {
     title: '个人资料',

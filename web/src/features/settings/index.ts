@@ -1,3 +1,5 @@
+export { AuditPage } from '../audit/AuditPage'
+export { EnvironmentsPage } from '../environments/EnvironmentsPage'
 export { AccountPage } from './AccountPage'
 export { KeysPage } from './KeysPage'
 export { MembersPage } from './MembersPage'

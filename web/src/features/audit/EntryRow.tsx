@@ -1,0 +1,103 @@
+import { Link } from '@tanstack/react-router'
+import { ListFilter, MessageSquare } from 'lucide-react'
+import { Fragment, useState } from 'react'
+import { useTranslation } from 'react-i18next'
+import { useMe } from '@/api/queries'
+import { formatTime } from '@/lib/format'
+import { Badge } from '@/ui/Badge'
+import { IconButton } from '@/ui/Button'
+import { DisclosureButton } from '@/ui/Disclosure'
+import { actionLabel, ACTIONS, factsOf, isByPerson, isKnown, outcomeOf, textOf, type Entry } from './actions'
+import { Exact } from './Exact'
+import type { AuditSearch } from './search'
+
+const PREVIEW = /^(?:[^\n]{0,100}\n?){0,8}/u
+
+export function EntryRow(props: {
+  entry: Entry
+  /** The command whose end it records, if that is known. */
+  ended?: string
+  onFilter: (filters: AuditSearch) => void
+}) {
+  const { t, i18n } = useTranslation()
+  const { timezone } = useMe()
+  const { entry, ended, onFilter } = props
+  const { action, created_at, resource_id, session_id } = entry
+  const command = textOf(entry.detail.command)
+  const facts = factsOf(t, entry)
+  const name = entry.person_name || t('audit.formerMember')
+  return (
+    <li className="space-y-1.5 px-4 py-3 text-sm">
+      <div className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
+        <Badge tone={isKnown(action) ? ACTIONS[action] : 'neutral'}>{actionLabel(t, action)}</Badge>
+        <span className="text-muted">{outcomeOf(t, entry)}</span>
+        <time dateTime={new Date(created_at).toISOString()} className="ml-auto text-xs text-muted tabular-nums">
+          {formatTime(created_at, 'full', i18n.language, timezone)}
+        </time>
+      </div>
+      {command && <Command command={command} />}
+      {!command && ended && (
+        <p className="truncate font-mono text-xs text-muted">
+          <Exact text={ended.slice(0, 200)} />
+        </p>
+      )}
+      {facts.length > 0 && (
+        <dl className="grid grid-cols-[fit-content(40%)_minmax(0,1fr)] gap-x-3">
+          {facts.map(([label, value]) => (
+            <Fragment key={label}>
+              <dt className="text-muted">{label}</dt>
+              <dd className="whitespace-pre-wrap wrap-anywhere">
+                <Exact text={value} />
+              </dd>
+            </Fragment>
+          ))}
+        </dl>
+      )}
+      <div className="flex flex-wrap items-center gap-x-2 text-muted">
+        <span className="wrap-anywhere">{isByPerson(entry) ? name : t('audit.agentFor', { name })}</span>
+        {resource_id && (
+          <>
+            <span aria-hidden>·</span>
+            <button
+              type="button"
+              title={t('audit.onlyEnvironment')}
+              className="min-w-0 rounded-sm text-left text-ink wrap-anywhere hover:underline"
+              onClick={() => onFilter({ resource_id })}
+            >
+              {entry.resource_name}
+            </button>
+          </>
+        )}
+        {session_id && (
+          <span className="-my-1.5 -mr-2 ml-auto flex items-center gap-1">
+            <Link to="/sessions/$sessionId" params={{ sessionId: session_id }} className="flex items-center gap-1 link">
+              <MessageSquare className="size-3.5" />
+              {t('audit.openChat')}
+            </Link>
+            <IconButton label={t('audit.onlyChat')} onClick={() => onFilter({ session_id })}>
+              <ListFilter className="size-3.5" />
+            </IconButton>
+          </span>
+        )}
+      </div>
+    </li>
+  )
+}
+
+function Command({ command }: { command: string }) {
+  const { t } = useTranslation()
+  const [whole, setWhole] = useState(false)
+  const preview = PREVIEW.exec(command)?.[0] ?? ''
+  return (
+    <div className="rounded-lg border bg-sunken px-3 py-1.5">
+      <code className="block text-xs/5 whitespace-pre-wrap wrap-anywhere">
+        <Exact text={whole ? command : preview} />
+      </code>
+      {preview !== command && (
+        <DisclosureButton open={whole} onToggle={() => setWhole(!whole)}>
+          {t('audit.wholeCommand')}
+        </DisclosureButton>
+      )}
+    </div>
+  )
+}

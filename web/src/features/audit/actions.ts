@@ -1,0 +1,91 @@
+import type { TFunction } from 'i18next'
+import type { Schemas } from '@/api/types'
+import type { Tone } from '@/ui/tones'
+
+export type Entry = Schemas['AuditEntry']
+
+export const GROUPS = ['command', 'approval', 'environment'] as const
+
+export const ACTIONS = {
+  'command.started': 'neutral',
+  'command.ended': 'neutral',
+  'command.stopped': 'neutral',
+  'command.denied': 'danger',
+  'command.failed': 'danger',
+  'command.lost': 'warning',
+  'approval.requested': 'warning',
+  'approval.granted': 'success',
+  'approval.denied': 'danger',
+  'approval.remembered': 'success',
+  'approval.withdrawn': 'neutral',
+  'environment.created': 'accent',
+  'environment.updated': 'accent',
+  'environment.enabled': 'accent',
+  'environment.disabled': 'accent',
+  'environment.deleted': 'accent',
+  'environment.token_rotated': 'accent',
+  'environment.token_revoked': 'accent',
+  'environment.checked': 'neutral',
+} satisfies Record<string, Tone>
+
+type Action = keyof typeof ACTIONS
+
+const FIELD_LABELS = {
+  variables: 'templates.variables',
+  setup_script: 'templates.setup',
+  egress: 'templates.egress',
+  hosts: 'templates.hosts',
+  rules: 'templates.rules',
+} as const
+
+const DECISIONS = ['approval.granted', 'approval.denied', 'approval.withdrawn']
+
+export function isKnown(action: string): action is Action {
+  return Object.hasOwn(ACTIONS, action)
+}
+
+/** A newer server may record actions that this console has no words for. */
+export function actionLabel(t: TFunction, action: string): string {
+  return isKnown(action) ? t(`audit.actions.${action}`) : action
+}
+
+/** The others are the agent's, and name the member whose message it acted on. */
+export function isByPerson({ action }: Entry): boolean {
+  return !/^(command|approval)\./.test(action) || DECISIONS.includes(action)
+}
+
+export function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : ''
+}
+
+function textsOf(value: unknown): string[] {
+  return Array.isArray(value) ? value.map(String) : []
+}
+
+/** What an entry holds besides its command, as labels with their values. */
+export function factsOf(t: TFunction, { action, detail }: Entry): [string, string][] {
+  if (!isKnown(action))
+    return Object.entries(detail).map(([key, value]) => [key, textOf(value) || JSON.stringify(value)])
+  const fields = textsOf(detail.fields).map((field) =>
+    Object.hasOwn(FIELD_LABELS, field) ? t(FIELD_LABELS[field as keyof typeof FIELD_LABELS]) : field,
+  )
+  const facts: [string, string][] = [
+    [t('audit.facts.kind'), detail.kind ? t(detail.kind === 'byoc' ? 'audit.runner' : 'audit.template') : ''],
+    [t('audit.facts.changed'), 'fields' in detail ? fields.join(', ') || t('audit.nameOrScope') : ''],
+    [t('audit.facts.url'), textOf(detail.url)],
+    [t('audit.facts.rule'), textOf(detail.rule)],
+    [
+      t(action === 'approval.granted' ? 'audit.facts.alsoApproved' : 'audit.facts.patterns'),
+      textsOf(detail.patterns).join('\n'),
+    ],
+    [t('audit.facts.reason'), textOf(detail.reason)],
+  ]
+  return facts.filter(([, value]) => value)
+}
+
+/** How a command began or ended, in a word or two. */
+export function outcomeOf(t: TFunction, { detail }: Entry): string {
+  if (detail.timed_out) return t('audit.timedOut')
+  if (typeof detail.exit_code === 'number') return t('audit.exitCode', { code: detail.exit_code })
+  return detail.approved ? t('audit.withApproval') : ''
+}

@@ -1,0 +1,26 @@
+import { useTranslation } from 'react-i18next'
+import { SelectField } from '@/ui/Field'
+import { SHARED, useEditableScopes, type Scoped } from './scopes'
+
+export function ScopePicker(props: {
+  value: number
+  onChange: (teamId: number) => void
+  /** Its scope is listed even if the member can't choose it. */
+  resource?: Scoped
+}) {
+  const { t } = useTranslation()
+  const { resource } = props
+  const scopes = [...useEditableScopes()]
+  if (resource && !scopes.some(({ value }) => value === resource.team_id)) {
+    scopes.unshift({ value: resource.team_id, label: resource.team_name || t('scope.shared') })
+  }
+  return (
+    <SelectField
+      label={t('scope.title')}
+      hint={t(props.value === SHARED ? 'scope.sharedHint' : 'scope.teamHint')}
+      options={scopes.map(({ value, label }) => ({ value: String(value), label }))}
+      value={String(props.value)}
+      onChange={(value) => props.onChange(Number(value))}
+    />
+  )
+}
