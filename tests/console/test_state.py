@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from tests.browser.tasks import delegate
-from tests.support.api import of_kind, tokens
+from tests.support.api import of_kind, parts, tokens
+from tests.support.runner import await_approval
 from tests.support.script import Hold, Reply, bash, call, say, tool_call
 from tests.support.tasks import cast
 from tests.support.waiting import eventually
@@ -244,3 +245,34 @@ def test_so_it_does_with_tasks(api, model, replay):
     for tab in tabs:
         tab.disconnect()
     api.call("session/delete", session_id=session_id)
+
+
+@pytest.mark.parametrize("entry_kind", ["web", "automation"])
+def test_so_it_does_with_approvals(api, model, new_runner, replay, entry_kind):
+    runner, attended = new_runner(api).start(), entry_kind == "web"
+    calls = [tool_call("bash", command=f"mkdir {name}") for name in ("one", "two", "three")]
+    cast(model, go=[Reply(calls=calls)])
+    session_id = api.new_session(entry_kind=entry_kind)
+    api.call("session/rename", session_id=session_id, session_name="Outage")
+    api.send(session_id, "go", environment_id=runner.id)
+    tabs = [Tab(api, session_id)]
+
+    for number, approved in enumerate([False, True, False]):
+        if attended:
+            call_id = await_approval(api, session_id)["call_id"]
+        else:
+            call_id = parts(api.settle(session_id), "function_call")[number]["id"]
+        api.call("session/answer", session_id=session_id, call_id=call_id, approved=approved)
+        tabs.append(Tab(api, session_id))
+        api.settle(session_id)
+        page, fresh = api.get(session_id), Tab(api, session_id)
+        fresh.disconnect()
+        expected = replay(fresh)
+        assert (expected["running"], expected["asking"]) == (False, attended and number < 2)
+        assert len(expected["turns"]) == len(of_kind(page["events"], "user_message"))
+        assert len(expected["lateDecisions"]) == (0 if attended else number + 1)
+        for tab in tabs:
+            tab.catch_up(page)
+            assert replay(tab) == expected
+    for tab in tabs:
+        tab.disconnect()

@@ -16,20 +16,21 @@ export async function refresh(...routes: Route[]): Promise<void> {
   await Promise.all(routes.map((route) => queryClient.invalidateQueries({ queryKey: [route] })))
 }
 
+type FetchPage<Row> = (page: { p: number; limit: number }) => Promise<Row[]>
+
+export async function allPages<Row>(fetchPage: FetchPage<Row>): Promise<Row[]> {
+  const limit = 100
+  const rows: Row[] = []
+  for (let p = 1; ; p++) {
+    const page = await fetchPage({ p, limit })
+    rows.push(...page)
+    if (page.length < limit) return rows
+  }
+}
+
 /** Every row of a list that is short enough to show whole. */
-export function wholeList<Row>(route: Route, fetchPage: (page: { p: number; limit: number }) => Promise<Row[]>) {
-  return queryOptions({
-    queryKey: [route],
-    async queryFn() {
-      const limit = 100
-      const rows: Row[] = []
-      for (let p = 1; ; p++) {
-        const page = await fetchPage({ p, limit })
-        rows.push(...page)
-        if (page.length < limit) return rows
-      }
-    },
-  })
+export function wholeList<Row>(route: Route, fetchPage: FetchPage<Row>) {
+  return queryOptions({ queryKey: [route], queryFn: () => allPages(fetchPage) })
 }
 
 export const meQuery = queryOptions({ queryKey: ['me/get'], queryFn: () => call('me/get') })

@@ -36,7 +36,7 @@ export function TextField({ label, hint, ...props }: Labels & ComponentProps<'in
 }
 
 interface Choice<Value> {
-  options: readonly { value: Value; label: string }[]
+  options: readonly { value: Value; label: string; disabled?: boolean }[]
   value: Value
   onChange: (value: Value) => void
 }
@@ -55,7 +55,7 @@ export function SelectField<Value extends string>({ label, hint, options, value,
             onChange={(event) => onChange(event.target.value as Value)}
           >
             {options.map((option) => (
-              <option key={option.value} value={option.value}>
+              <option key={option.value} value={option.value} disabled={option.disabled}>
                 {option.label}
               </option>
             ))}

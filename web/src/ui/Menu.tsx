@@ -29,7 +29,7 @@ export function MenuItem(props: { onClick: () => void; children: ReactNode }) {
 
 export function MenuChoice<Value>(props: {
   label: string
-  options: readonly { value: Value; label: string }[]
+  options: readonly { value: Value; label: string; detail?: string; disabled?: boolean }[]
   value: Value
   onChange: (value: Value) => void
 }) {
@@ -37,9 +37,18 @@ export function MenuChoice<Value>(props: {
     <Base.Group>
       <Base.GroupLabel className="px-2 py-1 text-xs text-muted">{props.label}</Base.GroupLabel>
       <Base.RadioGroup value={props.value} onValueChange={(value: Value) => props.onChange(value)}>
-        {props.options.map(({ value, label }) => (
-          <Base.RadioItem key={String(value)} value={value} closeOnClick className={ITEM}>
-            <span className="flex-1 truncate">{label}</span>
+        {props.options.map(({ value, label, detail, disabled }) => (
+          <Base.RadioItem
+            key={String(value)}
+            value={value}
+            disabled={disabled}
+            closeOnClick
+            className={`${ITEM} data-disabled:opacity-55`}
+          >
+            <span className="min-w-0 flex-1">
+              <span className="block truncate">{label}</span>
+              {detail && <span className="block text-xs text-muted wrap-anywhere">{detail}</span>}
+            </span>
             <Base.RadioItemIndicator>
               <Check />
             </Base.RadioItemIndicator>

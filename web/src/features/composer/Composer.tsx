@@ -36,6 +36,8 @@ interface Props {
   commands?: boolean
   /** A sent message to rewrite. The unsent one waits meanwhile. */
   editing?: Editing
+  /** Says why nothing can be sent for now. The message can still be written. */
+  blocked?: ReactNode
   onSend: (outgoing: Outgoing) => Promise<void>
   onSent?: () => void
   /** Given while there is a turn or a subagent to stop. */
@@ -45,7 +47,7 @@ interface Props {
 }
 
 export function Composer({ ref, draftKey, editing, onSend, onSent, ...props }: Props) {
-  const draft = useMessageDraft(draftKey, onSend, onSent)
+  const draft = useMessageDraft(draftKey, Boolean(props.blocked), onSend, onSent)
   // Listens while editing too, or the browser would leave the page to open a dropped file.
   const dragging = useFileDrop((offers) => !editing && draft.staged.attach(offers))
   const root = useRef<HTMLDivElement>(null)
@@ -71,12 +73,12 @@ export function Composer({ ref, draftKey, editing, onSend, onSent, ...props }: P
   )
 }
 
-type FormProps = Pick<Props, 'placeholder' | 'rows' | 'commands' | 'onStop' | 'children'> & {
+type FormProps = Pick<Props, 'placeholder' | 'rows' | 'commands' | 'blocked' | 'onStop' | 'children'> & {
   draft: MessageDraft
   dragging: boolean
 }
 
-function DraftForm({ draft, dragging, placeholder, rows = 1, commands, onStop, children }: FormProps) {
+function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, onStop, children }: FormProps) {
   const { t } = useTranslation()
   const stop = useMutation({ mutationFn: async () => onStop?.(), onError: toastError })
   // With files, the server takes a command for an ordinary message.
@@ -96,6 +98,7 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, onStop, c
 
   return (
     <div className="space-y-2">
+      {blocked}
       {draft.error && (
         <Notice tone="danger" title={t('composer.notSent')}>
           {describeError(draft.error)}
@@ -142,7 +145,7 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, onStop, c
                 type="submit"
                 label={t('composer.send')}
                 variant="primary"
-                disabled={draft.blank}
+                disabled={draft.blank || Boolean(blocked)}
                 busy={draft.sending}
               >
                 <ArrowUp />

@@ -1,5 +1,5 @@
 import { t } from 'i18next'
-import { call, upload } from '@/api/client'
+import { call, upload, type BodyOf } from '@/api/client'
 import { ApiError, describeError } from '@/api/errors'
 import type { FileInfo, PendingMessage } from '@/api/types'
 import { folderOf } from './bundles'
@@ -46,11 +46,17 @@ async function uploadAll(sessionId: string, outgoing: Outgoing): Promise<FileInf
   return files
 }
 
-export async function sendMessage(sessionId: string, outgoing: Outgoing): Promise<Omit<PendingMessage, 'person_id'>> {
+/** Only a session's first message chooses its `environment`. */
+export async function sendMessage(
+  sessionId: string,
+  outgoing: Outgoing,
+  environment?: Pick<BodyOf<'session/message'>, 'environment_kind' | 'environment_id'>,
+): Promise<Omit<PendingMessage, 'person_id'>> {
   const { text, clientMessageId: client_msg_id } = outgoing
   const files = await uploadAll(sessionId, outgoing)
   const fileParts = files.map((file) => ({ type: 'file' as const, file }))
   const { invocation_id } = await call('session/message', {
+    ...environment,
     session_id: sessionId,
     client_msg_id,
     parts: text ? [{ type: 'text', text }, ...fileParts] : fileParts,

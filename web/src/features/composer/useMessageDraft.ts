@@ -10,7 +10,12 @@ import { useStagedFiles } from './useStagedFiles'
 export type MessageDraft = ReturnType<typeof useMessageDraft>
 
 /** The message being written. Nothing leaves it until the server has accepted it. */
-export function useMessageDraft(draftKey: string, onSend: (outgoing: Outgoing) => Promise<void>, onSent?: () => void) {
+export function useMessageDraft(
+  draftKey: string,
+  blocked: boolean,
+  onSend: (outgoing: Outgoing) => Promise<void>,
+  onSent?: () => void,
+) {
   const storageKey = `draft.${useMe().person_id}.${draftKey}`
   const [text, setText] = useState(() => tabStorage.get(storageKey) ?? '')
   const staged = useStagedFiles(storageKey)
@@ -43,6 +48,12 @@ export function useMessageDraft(draftKey: string, onSend: (outgoing: Outgoing) =
     onSettled: () => setUploading(undefined),
   })
 
+  // The block's own notice takes over from a refusal, which would be out of date once the block lifts.
+  const { isError, reset } = sending
+  useEffect(() => {
+    if (blocked && isError) reset()
+  }, [blocked, isError, reset])
+
   const blank = !text.trim() && staged.files.length === 0
   return {
     text,
@@ -54,7 +65,7 @@ export function useMessageDraft(draftKey: string, onSend: (outgoing: Outgoing) =
     error: sending.error,
     send() {
       // Given here, `onSent` isn't called once the person has gone to another page.
-      if (!blank && !sending.isPending) sending.mutate(undefined, { onSuccess: onSent })
+      if (!blank && !blocked && !sending.isPending) sending.mutate(undefined, { onSuccess: onSent })
     },
   }
 }

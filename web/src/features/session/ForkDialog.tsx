@@ -8,6 +8,8 @@ import { FormDialog } from '@/ui/Dialog'
 import { SelectField } from '@/ui/Field'
 import { Notice } from '@/ui/Notice'
 import { rememberAddress, type SessionAddress } from './address'
+import { ForkEnvironment, useForkEnvironment } from './environment/ForkEnvironment'
+import { fieldsOf } from './environment/places'
 
 const PERSONAL = '0'
 
@@ -26,18 +28,15 @@ export function ForkDialog({ address, info, invocationId, running, onClose }: Pr
   const navigate = useNavigate()
   const { teams } = useMe()
   const inTeam = teams.some((team) => team.team_id === info.team_id)
-  const bound = info.bound_environment
   const [scope, setScope] = useState(inTeam ? String(info.team_id) : PERSONAL)
-  const [environment, setEnvironment] = useState<'auto' | 'cloud'>(
-    bound?.kind === 'cloud' && bound.status === 'online' ? 'cloud' : 'auto',
-  )
+  const environment = useForkEnvironment(info.bound_environment, Number(scope))
 
   async function fork() {
     const { session_id: sessionId } = await call('session/fork', {
       ...address,
       invocation_id: invocationId,
       team_id: Number(scope),
-      environment_kind: environment,
+      ...fieldsOf(environment.choice),
     })
     rememberAddress(address)
     await Promise.all([navigate({ to: '/sessions/$sessionId', params: { sessionId } }), refresh('session/list')])
@@ -61,15 +60,7 @@ export function ForkDialog({ address, info, invocationId, running, onClose }: Pr
         value={scope}
         onChange={setScope}
       />
-      <SelectField
-        label={t('fork.environment')}
-        options={[
-          { value: 'auto', label: t('fork.auto') },
-          { value: 'cloud', label: t('fork.sandbox') },
-        ]}
-        value={environment}
-        onChange={setEnvironment}
-      />
+      <ForkEnvironment {...environment} />
       {running && <Notice tone="warning">{t('fork.running')}</Notice>}
     </FormDialog>
   )

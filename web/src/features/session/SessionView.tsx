@@ -1,7 +1,7 @@
 import { useMemo, useRef, useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
-import { useMe } from '@/api/queries'
+import { refresh, useMe } from '@/api/queries'
 import type { SessionPage } from '@/api/types'
 import { Composer } from '@/features/composer/Composer'
 import { sendMessage, type Outgoing } from '@/features/composer/send'
@@ -15,13 +15,15 @@ import { Notice } from '@/ui/Notice'
 import type { SessionAddress } from './address'
 import { EvidenceDialog, type EvidenceChoice } from './citations/EvidenceDialog'
 import { SessionContext, type SessionTools } from './context'
+import { ObstacleNotice } from './environment/ObstacleNotice'
+import { obstacleOf } from './environment/places'
 import { ForkDialog } from './ForkDialog'
 import { SessionHeader } from './header/SessionHeader'
 import { QueueCard } from './QueueCard'
 import { RewindDialog } from './RewindDialog'
 import { SessionProblem } from './SessionProblem'
 import { SharedNotice } from './SharedNotice'
-import { activeInvocation, isAsking, splitPending } from './state'
+import { activeInvocation, awaited, splitPending } from './state'
 import { ToLatest } from './ToLatest'
 import { Transcript } from './Transcript'
 import { useFollowScroll } from './useFollowScroll'
@@ -42,7 +44,7 @@ type Props = { address: SessionAddress; snapshot: SessionPage } & ReturnType<typ
 function Conversation({ address, snapshot, state, dispatch, unreachable }: Props) {
   const { t } = useTranslation()
   const { person_id } = useMe()
-  const { session_id, session_name, can_continue } = state.info
+  const { session_id, session_name, can_continue, bound_environment: bound } = state.info
   const { viewRef, behind, follow, reveal, holdPosition } = useFollowScroll()
   const { linked, seeking } = useTurnLink(state, loadOlder, reveal)
   const { queued } = splitPending(state)
@@ -59,6 +61,7 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
       address,
       readerId: person_id,
       canContinue: can_continue,
+      bound,
       answerTo: can_continue ? { session_id: address.session_id } : undefined,
       edit,
       retry,
@@ -70,11 +73,15 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
         if (matchMedia('(pointer: fine)').matches) footer.current?.querySelector('textarea')?.focus()
       },
     }),
-    [address, person_id, can_continue, edit, retry, setForkFrom, setEvidence, follow],
+    [address, person_id, can_continue, bound, edit, retry, setForkFrom, setEvidence, follow],
   )
 
   async function send(outgoing: Outgoing) {
-    const message = await sendMessage(session_id, outgoing)
+    const message = await sendMessage(session_id, outgoing).catch((error: unknown) => {
+      // The runner may have gone since the last look.
+      if (bound?.id) void refresh('session/get')
+      throw error
+    })
     dispatch({ type: 'accepted', message: { ...message, person_id } })
     follow()
   }
@@ -84,7 +91,20 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
   }
 
   const stoppable = invocation_id !== undefined || state.tasks.some((task) => task.working)
-  const whenIdle = isAsking(state) ? 'questions.placeholder' : 'composer.followUp'
+  const waitsOn = awaited(state)
+  const whenIdle = !waitsOn
+    ? 'composer.followUp'
+    : waitsOn === 'approval'
+      ? 'approval.placeholder'
+      : 'questions.placeholder'
+  const obstacle = obstacleOf(bound)
+  const blocked = bound && obstacle && (
+    <ObstacleNotice obstacle={obstacle} name={bound.name}>
+      <button type="button" className="link text-left" onClick={() => setForkFrom('')}>
+        {t('environment.forkElsewhere')}
+      </button>
+    </ObstacleNotice>
+  )
   const page = (
     <Page header={<SessionHeader info={state.info} title={title} feedback={snapshot.feedback} />}>
       <div ref={viewRef} className="relative min-h-0 flex-1 overflow-y-auto">
@@ -114,6 +134,7 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
             draftKey={session_id}
             placeholder={t(invocation_id ? 'composer.whileRunning' : whenIdle)}
             editing={rewinding.editing}
+            blocked={blocked}
             onSend={send}
             onStop={stoppable ? () => call('session/interrupt', { session_id, invocation_id }) : undefined}
           />

@@ -10,11 +10,12 @@ import type { Item, ToolItem } from './outline'
 /** A trail this short takes hardly more room than its fold would, unless it has a group of calls to sum up. */
 const UNFOLDED_STEPS = 3
 
-/** What a person said, subagents, and where the agent's memory or files were lost, stay in view. */
+/** What a person said or must decide, subagents, and where memory, files or an outcome were lost, stay in view. */
 function isStep(item: Item): boolean {
+  if (item.kind === 'tool' && item.status === 'unknown') return false
   if (item.kind === 'tool') return item.name !== 'agent_dispatch' || item.status === 'error'
   if (item.kind === 'environment') return item.latest.mode !== 'reclaim'
-  return item.kind !== 'question' && item.kind !== 'compacted'
+  return item.kind !== 'question' && item.kind !== 'approval' && item.kind !== 'compacted'
 }
 
 interface Props {

@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { Button } from '@/ui/Button'
 import { EmptyState } from '@/ui/States'
 import { toastError } from '@/ui/Toasts'
+import { LateDecisions } from './approvals/decisions'
 import { filesOf, UserMessage } from './cards/UserMessage'
 import { Working } from './cards/Working'
 import { splitPending, type SessionState } from './state'
@@ -37,16 +38,18 @@ export function Transcript({ label, state, marked, passing, viewRef, onLoadOlder
           </Button>
         </div>
       )}
-      {stretches.map(([number, stretch], index) => (
-        <Stretch
-          key={number}
-          turns={stretch}
-          viewRef={viewRef}
-          passing={passing && number < 0}
-          marked={marked}
-          end={index === stretches.length - 1 ? { latest: !starting, running, draft } : undefined}
-        />
-      ))}
+      <LateDecisions value={state.lateDecisions}>
+        {stretches.map(([number, stretch], index) => (
+          <Stretch
+            key={number}
+            turns={stretch}
+            viewRef={viewRef}
+            passing={passing && number < 0}
+            marked={marked}
+            end={index === stretches.length - 1 ? { latest: !starting, running, draft } : undefined}
+          />
+        ))}
+      </LateDecisions>
       {starting && (
         <div>
           <UserMessage text={starting.query} files={filesOf(starting)} />

@@ -1,12 +1,15 @@
 import { createContext, use } from 'react'
 import type { AnswerAddress, SessionAddress } from './address'
 import type { EvidenceChoice } from './citations/EvidenceDialog'
+import type { Bound } from './environment/places'
 
 /** What a turn needs of its page. It must seldom change, since every turn then renders again. */
 export interface SessionTools {
   address: SessionAddress
   readerId: number
   canContinue: boolean
+  /** The root session's environment, which its subagents share. */
+  bound: Bound | null
   /** Where the answer to a question is sent. Absent if the reader can't answer. */
   answerTo?: AnswerAddress
   edit(invocationId: string, text: string): void

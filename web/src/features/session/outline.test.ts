@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { outline, withDraft } from './outline'
-import { asked, event, replied, toolCall, toolResult } from './testEvents'
+import { APPROVAL, asked, decided, event, replied, toolCall, toolResult } from './testEvents'
 
 const environment = (phase: 'creating' | 'starting' | 'ready' | 'failed') =>
   event('a', {
@@ -92,5 +92,28 @@ test('a question that Stop overtook no longer waits', () => {
   const question = event('a', { kind: 'asked', call_id: '1', questions: [], approval: null })
   expect(outline([question, toolResult('a', '1', { error: 'Interrupted' })], false).trail[0]).toMatchObject({
     answers: [],
+  })
+})
+
+test('a command that waits for approval stands in for its call, and holds up those after it', () => {
+  const events = [
+    { ...replied('a', toolCall('1'), toolCall('2'), toolCall('3')), created_at: 1000 },
+    { ...toolResult('a', '1', { output: '' }), created_at: 2000 },
+    { ...event('a', { kind: 'asked', call_id: '2', questions: [], approval: APPROVAL }), created_at: 3000 },
+  ]
+  const after = (...more: typeof events) => outline([...events, ...more], true)
+  expect(outline(events, false).trail).toMatchObject([{ status: 'ok' }, { kind: 'approval' }, { status: 'held' }])
+  expect(after({ ...decided('a', '2', true), created_at: 900_000 })).toMatchObject({
+    trail: [{ status: 'ok' }, { decision: { approved: true } }, { callId: '2', status: 'running' }, { callId: '3' }],
+    durationMs: 2000,
+  })
+  expect(after(decided('a', '2', false), toolResult('a', '2', { error: 'Denied' })).trail).toMatchObject([
+    { status: 'ok' },
+    { decision: { approved: false } },
+    { callId: '3', status: 'running' },
+  ])
+  expect(after({ ...toolResult('a', '2', { error: 'Interrupted' }), created_at: 900_000 })).toMatchObject({
+    trail: [{ status: 'ok' }, { passedOver: 'stopped' }, { callId: '3' }],
+    durationMs: 2000,
   })
 })

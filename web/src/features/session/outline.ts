@@ -1,5 +1,6 @@
 /** Arranges a turn's events for reading: the prompt, the trail that folds away, and what must stay in view. */
 import type { Citation, FileInfo, Report, Schemas, SessionEvent, TaskReport, Todo } from '@/api/types'
+import { mayConcernTask } from './calls'
 import { withoutBegunCitation } from './citations/pieces'
 import type { Draft } from './state'
 
@@ -18,7 +19,8 @@ export interface ToolItem {
   name: string
   /** Absent if the call is on an older page than its result. */
   args?: Record<string, unknown>
-  status: Schemas['ToolResultDetail']['status'] | 'running'
+  /** Held: it waits behind a call that needs approval. */
+  status: Schemas['ToolResultDetail']['status'] | 'running' | 'held'
   output?: string
   durationMs: number
 }
@@ -46,6 +48,21 @@ export interface QuestionItem {
   answers?: Schemas['Answer'][]
 }
 
+export type Decision = Pick<Schemas['DecisionDetail'], 'approved' | 'reason' | 'patterns' | 'person_name'>
+
+export interface ApprovalItem {
+  kind: 'approval'
+  callId: string
+  approval: Schemas['Approval']
+  /** Whether the command would go on as a task. */
+  background?: boolean
+  /** Nobody was there to ask, so the turn went on without the command. */
+  unattended?: boolean
+  decision?: Decision
+  /** What ended the wait, if no decision did. */
+  passedOver?: 'message' | 'stopped'
+}
+
 export interface EnvironmentItem {
   kind: 'environment'
   phases: Schemas['EnvironmentDetail'][]
@@ -57,6 +74,7 @@ export type Item =
   | TextItem
   | EnvironmentItem
   | QuestionItem
+  | ApprovalItem
   | Schemas['CompactedDetail']
   | { kind: 'thought'; text: string; streaming: boolean }
   | { kind: 'error'; message: string }
@@ -101,14 +119,13 @@ export function outline(events: SessionEvent[], running: boolean): Outline {
   }
   let previous = result.activeSince
   for (const event of events) {
-    if (event.detail.kind === 'tool_result' && event.detail.answers) result.activeSince += event.created_at - previous
+    if (endsWait(result, event)) result.activeSince += event.created_at - previous
     previous = event.created_at
     addEvent(result, event)
   }
   result.durationMs = previous - result.activeSince
-  result.trail = result.trail.filter(
-    (item) => !(item.kind === 'tool' && TOOLS_WITH_CARDS.has(item.name) && item.status !== 'error'),
-  )
+  holdCalls(result)
+  result.trail = result.trail.filter((item) => !(item.kind === 'tool' && hasCard(result, item)))
   if (!running) {
     result.compacting = undefined
     for (const item of result.trail) {
@@ -117,6 +134,40 @@ export function outline(events: SessionEvent[], running: boolean): Outline {
     }
   }
   return result
+}
+
+/** Whether it holds its turn up until a person acts. */
+export function waitsForPerson(item: Item): boolean {
+  if (item.kind === 'question') return !item.answers
+  return item.kind === 'approval' && !item.unattended && !item.decision && !item.passedOver
+}
+
+function endsWait(result: Outline, { detail }: SessionEvent): boolean {
+  if (detail.kind === 'decided') return true
+  return detail.kind === 'tool_result' && (Boolean(detail.answers) || awaitedApproval(result) >= 0)
+}
+
+function awaitedApproval({ trail }: Outline): number {
+  return trail.findLastIndex((item) => item.kind === 'approval' && waitsForPerson(item))
+}
+
+function holdCalls(result: Outline): void {
+  const awaited = awaitedApproval(result)
+  if (awaited < 0) return
+  for (const item of result.trail.slice(awaited)) {
+    if (item.kind === 'tool' && item.status === 'running') item.status = 'held'
+  }
+}
+
+function approvalOf({ trail }: Outline, callId: string): ApprovalItem | undefined {
+  return trail.findLast((item): item is ApprovalItem => item.kind === 'approval' && item.callId === callId)
+}
+
+/** A command that needs approval shows as a call only once it has it. */
+function hasCard(result: Outline, { name, status, callId }: ToolItem): boolean {
+  if (TOOLS_WITH_CARDS.has(name)) return status !== 'error'
+  const asked = approvalOf(result, callId)
+  return asked !== undefined && !asked.decision?.approved
 }
 
 export function withDraft(settled: Outline, draft: Draft | null): Outline {
@@ -163,6 +214,7 @@ function addEvent(result: Outline, event: SessionEvent): void {
       result.interrupted = true
       return
     case 'asked':
+      if (detail.approval) return addApproval(result, { callId: detail.call_id, approval: detail.approval })
       result.trail.push({
         kind: 'question',
         callId: detail.call_id,
@@ -170,8 +222,11 @@ function addEvent(result: Outline, event: SessionEvent): void {
         questions: detail.questions,
       })
       return
-    case 'decided':
+    case 'decided': {
+      const asked = approvalOf(result, detail.call_id)
+      if (asked) asked.decision = detail
       return
+    }
     case 'compacting':
       result.compacting = { ...detail, since: compacting?.since ?? event.created_at }
       return
@@ -241,6 +296,9 @@ function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['To
   for (const { function_response: reply } of event.content?.parts ?? []) {
     if (!reply) continue
     closeQuestion(result, event.invocation_id, reply.id, detail.answers)
+    const asked = approvalOf(result, reply.id)
+    if (asked && !asked.decision) asked.passedOver = reply.response.reason ? 'message' : 'stopped'
+    if (detail.approval) addApproval(result, { callId: reply.id, approval: detail.approval, unattended: true })
     const output = reply.response.output ?? reply.response.error ?? reply.response
     const outcome = {
       status: detail.status,
@@ -251,6 +309,13 @@ function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['To
     if (call) Object.assign(call, outcome)
     else result.trail.push({ kind: 'tool', callId: reply.id, name: reply.name, ...outcome })
   }
+}
+
+/** It goes before its call, and so before the calls that it holds up. */
+function addApproval({ trail }: Outline, request: Omit<ApprovalItem, 'kind'>): void {
+  const call = trail.findLast((item): item is ToolItem => item.kind === 'tool' && item.callId === request.callId)
+  const background = call && mayConcernTask(call)
+  trail.splice(call ? trail.indexOf(call) : trail.length, 0, { kind: 'approval', ...request, background })
 }
 
 function closeQuestion(

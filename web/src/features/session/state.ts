@@ -1,5 +1,6 @@
 /** What the console knows of a session: a pure function of a snapshot and the frames after it. */
 import type { Frame, PendingMessage, Schemas, SessionEvent, SessionInfo, SessionPage, Task } from '@/api/types'
+import { outline, waitsForPerson } from './outline'
 
 export interface Turn {
   invocationId: string
@@ -17,6 +18,8 @@ export interface SessionState {
   info: SessionInfo
   /** A change replaces only the turn that it touches, so the others don't render again. */
   turns: Turn[]
+  /** Decisions on what an unattended turn needed. They come later, and belong to no turn. */
+  lateDecisions: Schemas['DecisionDetail'][]
   /** Blank if there are no older events. */
   olderCursor: string
   pending: PendingMessage[]
@@ -39,10 +42,11 @@ export type Action =
   | { type: 'withdrawn'; invocationIds: string[] }
 
 export function fromSnapshot(page: SessionPage): SessionState {
-  const last = page.events.at(-1)
+  const last = page.events.findLast((event) => !isLateDecision(event))
   return {
     info: page.session,
     turns: page.events.reduce(appendEvent, []),
+    lateDecisions: lateDecisionsIn(page.events),
     olderCursor: olderCursor(page),
     pending: page.pending_messages,
     tasks: page.tasks,
@@ -61,7 +65,12 @@ export function reduce(state: SessionState, action: Action): SessionState {
       return state.draft ? { ...state, draft: { ...state.draft, stale: true } } : state
     case 'older':
       if (action.cursor !== state.olderCursor) return state
-      return { ...state, turns: prependEvents(state.turns, action.page.events), olderCursor: olderCursor(action.page) }
+      return {
+        ...state,
+        turns: prependEvents(state.turns, action.page.events),
+        lateDecisions: [...lateDecisionsIn(action.page.events), ...state.lateDecisions],
+        olderCursor: olderCursor(action.page),
+      }
     case 'info':
       return { ...state, info: action.info }
     case 'accepted': {
@@ -84,9 +93,9 @@ export function activeInvocation(state: SessionState): string | undefined {
   return state.running ? state.turns.at(-1)?.invocationId : state.pending[0]?.invocation_id
 }
 
-/** Whether the session's own turn waits for an answer. `needs_input` counts its subagents' questions too. */
-export function isAsking({ turns }: SessionState): boolean {
-  return turns.at(-1)?.events.at(-1)?.detail.kind === 'asked'
+/** What the session's own turn waits on. `needs_input` counts its subagents' requests too. */
+export function awaited({ turns, running }: SessionState) {
+  return running ? undefined : outline(turns.at(-1)?.events ?? [], false).trail.find(waitsForPerson)?.kind
 }
 
 function applyFrame(before: SessionState, frame: Frame): SessionState {
@@ -122,6 +131,7 @@ function applyFrame(before: SessionState, frame: Frame): SessionState {
 }
 
 function applyEvent(state: SessionState, event: SessionEvent): SessionState {
+  if (isLateDecision(event)) return { ...state, lateDecisions: [...state.lateDecisions, ...lateDecisionsIn([event])] }
   const endsDraft = event.detail.kind === 'model_message' || state.draft?.stale
   return { ...state, turns: appendEvent(state.turns, event), draft: endsDraft ? null : state.draft }
 }
@@ -139,7 +149,16 @@ function updateTask(state: SessionState, task: Task): SessionState {
   return { ...state, tasks: index < 0 ? [...state.tasks, task] : state.tasks.with(index, task) }
 }
 
+function isLateDecision(event: SessionEvent): boolean {
+  return event.detail.kind === 'decided' && event.invocation_id === ''
+}
+
+function lateDecisionsIn(events: SessionEvent[]): Schemas['DecisionDetail'][] {
+  return events.filter(isLateDecision).flatMap(({ detail }) => (detail.kind === 'decided' ? [detail] : []))
+}
+
 function appendEvent(turns: Turn[], event: SessionEvent): Turn[] {
+  if (isLateDecision(event)) return turns
   const last = turns.at(-1)
   if (last?.invocationId !== event.invocation_id)
     return [...turns, { invocationId: event.invocation_id, events: [event] }]

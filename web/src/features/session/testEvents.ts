@@ -67,6 +67,27 @@ export function toolResult(turn: string, id: string, response: { output: string 
   )
 }
 
+export const APPROVAL: Schemas['Approval'] = {
+  command: 'ls',
+  environment_kind: 'byoc',
+  environment_id: 'runner',
+  environment_name: 'Runner',
+  concerns: [],
+  patterns: [],
+}
+
+export function decided(turn: string, call_id: string, approved: boolean): SessionEvent {
+  return event(turn, {
+    kind: 'decided',
+    call_id,
+    approved,
+    reason: '',
+    patterns: [],
+    person_id: 1,
+    person_name: 'Owner',
+  })
+}
+
 export function pending(turn: string, query: string): PendingMessage {
   return { invocation_id: turn, person_id: 1, query, client_msg_id: '', parts: [] }
 }

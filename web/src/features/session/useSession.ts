@@ -7,6 +7,7 @@ import type { Frame, SessionPage } from '@/api/types'
 import { closePreview } from '@/features/artifacts/preview'
 import { isLive, needsYou } from '@/features/tasks/tasks'
 import type { SessionAddress } from './address'
+import { recheckAfter } from './environment/places'
 import { Follower } from './follow'
 import { fromSnapshot, reduce, type Action, type SessionState } from './state'
 
@@ -66,12 +67,15 @@ export function useSession(address: SessionAddress, snapshot: SessionPage, ended
   const [refusal, setRefusal] = useState<unknown>()
   const { last_event_id } = snapshot
 
-  // What no frame tells: token counts, sharing, archiving. It is fetched again whenever the tab comes back into view.
+  // What no frame tells: token counts, sharing, archiving, a runner's status. It is fetched again whenever the tab
+  // comes back into view.
   const { data: info, dataUpdatedAt: fetchedAt } = useQuery({
     queryKey: ['session/get', address, 'info'],
     queryFn: async () => (await fetchEvents(address, '', 1)).session,
     initialData: snapshot.session,
     refetchOnWindowFocus: 'always',
+    refetchInterval: ({ state: { data } }) =>
+      data && !data.root_session_id ? recheckAfter(data.bound_environment) : false,
     gcTime: 0,
   })
   useEffect(() => dispatch({ type: 'info', info }), [info])

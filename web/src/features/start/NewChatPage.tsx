@@ -8,6 +8,8 @@ import { isOutOfReach } from '@/api/errors'
 import { refresh, useIsAdmin, useMe, useServerInfo } from '@/api/queries'
 import { Composer, type ComposerHandle } from '@/features/composer/Composer'
 import { sendMessage, type Outgoing } from '@/features/composer/send'
+import { ObstacleNotice } from '@/features/session/environment/ObstacleNotice'
+import { AUTO, fieldsOf, inScope } from '@/features/session/environment/places'
 import { Page } from '@/features/shell/Page'
 import { VersionNotice } from '@/features/shell/VersionNotice'
 import { usePageTitle } from '@/lib/hooks'
@@ -17,12 +19,19 @@ import { Button } from '@/ui/Button'
 import { Notice } from '@/ui/Notice'
 import { Switch } from '@/ui/Switch'
 import { toastError } from '@/ui/Toasts'
+import { EnvironmentSelector, useChosenEnvironment } from './EnvironmentSelector'
 import { Suggestions } from './Suggestions'
 import { TeamSelector, useChosenTeam } from './TeamSelector'
 
 /** The chosen team may have been left or deleted since the page loaded. */
 async function recheckTeams(error: unknown): Promise<never> {
   if (isOutOfReach(error)) await refresh('me/get')
+  throw error
+}
+
+/** The chosen runner may have gone since the last look. */
+function recheckEnvironments(error: unknown): never {
+  void refresh('environment/list')
   throw error
 }
 
@@ -38,6 +47,7 @@ export function NewChatPage() {
   const server = useServerInfo()
   const isAdmin = useIsAdmin()
   const [team_id, chooseTeam] = useChosenTeam()
+  const environment = useChosenEnvironment(team_id)
   // It outlives a reload, as the unsent text does.
   const [incognitoSet, setIncognito] = useRemembered(`incognito.${useMe().person_id}`, tabStorage)
   const incognito = incognitoSet !== ''
@@ -59,7 +69,7 @@ export function NewChatPage() {
 
   async function send(outgoing: Outgoing) {
     const fields = { team_id, incognito, language: currentLanguage() }
-    const choices = JSON.stringify(fields)
+    const choices = JSON.stringify([fields, environment.choice])
     if (created.current?.choices !== choices) {
       // Only one that never got its message: a send may have arrived although its reply was lost.
       if (created.current) await discardIfEmpty(created.current.session_id)
@@ -67,9 +77,28 @@ export function NewChatPage() {
       const { session_id } = await creating.catch(recheckTeams)
       created.current = { session_id, choices }
     }
-    await sendMessage(created.current.session_id, outgoing)
+    await sendMessage(created.current.session_id, outgoing, fieldsOf(environment.choice)).catch(recheckEnvironments)
     setIncognito('')
+    environment.choose(AUTO)
   }
+
+  function changeTeam(teamId: number) {
+    if (environment.place && !inScope(environment.place, teamId)) environment.choose(AUTO)
+    chooseTeam(teamId)
+  }
+
+  const { obstacle, place } = environment
+  const blocked =
+    obstacle &&
+    (obstacle === 'deleted' || !place ? (
+      <Notice tone="warning" title={t('environment.choiceGone')}>
+        {t('environment.chooseAnother')}
+      </Notice>
+    ) : (
+      <ObstacleNotice obstacle={obstacle} name={place.name}>
+        {t('environment.chooseAnother')}
+      </ObstacleNotice>
+    ))
 
   const sample = useMutation({
     mutationFn: () => call('session/sample', { team_id, language: currentLanguage() }).catch(recheckTeams),
@@ -90,10 +119,12 @@ export function NewChatPage() {
               draftKey="new"
               rows={3}
               placeholder={t('composer.first')}
+              blocked={blocked}
               onSend={send}
               onSent={() => created.current && open(created.current.session_id)}
             >
-              <TeamSelector value={team_id} onChange={chooseTeam} />
+              <TeamSelector value={team_id} onChange={changeTeam} />
+              <EnvironmentSelector {...environment} />
               <Switch
                 checked={incognito}
                 title={t('start.incognitoText')}

@@ -9,7 +9,8 @@ import { useTasks } from './context'
 import { gistOf } from './gist'
 import { Figures, KindBadge, Name, Note, StatusLabel, StatusRing } from './marks'
 import { useShownPanel, useShowPanel } from './panel'
-import { nameOf } from './tasks'
+import { TaskRequest } from './TaskRequest'
+import { nameOf, waitingBelow } from './tasks'
 
 /** A call that may have started or stopped a task. If it did, it is that task's handle. */
 export function TaskCall({ tool }: { tool: ToolItem }) {
@@ -28,6 +29,9 @@ export function TaskCall({ tool }: { tool: ToolItem }) {
 }
 
 function DispatchLine({ task }: { task: Task }) {
+  const { t } = useTranslation()
+  const { answered } = useSessionTools()
+  const asking = [task, ...waitingBelow(task, useTasks())].filter((each) => each.question?.approval)
   const show = useShowPanel()
   const shown = useShownPanel()
   const { task_id, status, agent_name, activity } = task
@@ -51,6 +55,14 @@ function DispatchLine({ task }: { task: Task }) {
       </button>
       {/* What the task needs of the reader, or has to tell them, goes beneath the line. */}
       {status === 'failed' && <Note of={task} className="py-1 pl-9" />}
+      {asking.map((asker) => (
+        <div key={asker.task_id} className="@xl:pl-9">
+          {asker !== task && (
+            <p className="mt-2 truncate text-xs text-muted">{t('tasks.askedBy', { name: nameOf(asker) })}</p>
+          )}
+          <TaskRequest task={asker} onAnswered={answered} />
+        </div>
+      ))}
     </div>
   )
 }

@@ -1,13 +1,12 @@
 import { ListChecks } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { Task } from '@/api/types'
-import { QuestionCard } from '@/features/session/questions/QuestionCard'
 import { EmptyState } from '@/ui/States'
 import { useTasks } from './context'
 import { gistOf } from './gist'
-import { InChild } from './InChild'
 import { Figures, KindBadge, Name, StatusRing } from './marks'
 import { useShowPanel } from './panel'
+import { TaskRequest } from './TaskRequest'
 import { inGroups, nameOf, parentOf } from './tasks'
 
 const GROUPS = ['needsYou', 'running', 'finished'] as const
@@ -64,12 +63,7 @@ function Row({ task, parent, onAnswered }: { task: Task; parent?: Task; onAnswer
       </button>
       {question && (
         <div className="px-2 sm:pl-8.5">
-          <InChild task={task} onAnswered={onAnswered}>
-            <QuestionCard
-              key={question.call_id}
-              item={{ kind: 'question', callId: question.call_id, invocationId: '', questions: question.questions }}
-            />
-          </InChild>
+          <TaskRequest task={task} onAnswered={onAnswered} />
         </div>
       )}
     </li>

@@ -56,7 +56,7 @@ export function Duration({ task }: { task: Task }) {
 /** The status and the time. Once it has ended, also a command's exit code, or what a subagent used. */
 export function Figures({ task, className }: { task: Task; className?: string }) {
   const { t } = useTranslation()
-  const waiting = waitingBelow(task, useTasks())
+  const waiting = waitingBelow(task, useTasks()).length
   return (
     <span className={classes('flex flex-wrap items-center gap-x-2.5 text-xs text-muted tabular-nums', className)}>
       <StatusLabel status={task.status} />

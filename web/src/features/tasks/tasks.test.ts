@@ -34,7 +34,7 @@ test('a subagent is held up by the questions below it, at any depth', () => {
     task('bottom', { status: 'awaiting_authorization', parent_task_id: 'middle' }),
     task('other', { status: 'running' }),
   ]
-  expect(tasks.map((each) => waitingBelow(each, tasks))).toEqual([2, 1, 0, 0])
+  expect(tasks.map((each) => waitingBelow(each, tasks).length)).toEqual([2, 1, 0, 0])
 })
 
 test.each([

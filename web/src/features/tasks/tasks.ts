@@ -19,13 +19,13 @@ export function parentOf(task: Task, tasks: Task[]): Task | undefined {
   return tasks.find((other) => other.task_id === task.parent_task_id)
 }
 
-/** How many subagents below this one wait for a person, and so hold it up. */
-export function waitingBelow(task: Task, tasks: Task[]): number {
+/** The subagents below this one that wait for a person, and so hold it up. */
+export function waitingBelow(task: Task, tasks: Task[]): Task[] {
   function isBelow(other: Task): boolean {
     const parent = parentOf(other, tasks)
     return parent !== undefined && (parent.task_id === task.task_id || isBelow(parent))
   }
-  return tasks.filter(needsYou).filter(isBelow).length
+  return tasks.filter(needsYou).filter(isBelow)
 }
 
 /** The tasks that these turns of the root session started, at any depth. */

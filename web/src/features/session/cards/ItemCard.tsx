@@ -4,6 +4,7 @@ import { useTranslation } from 'react-i18next'
 import { TaskCall } from '@/features/tasks/TaskCall'
 import { Disclosure } from '@/ui/Disclosure'
 import { Notice } from '@/ui/Notice'
+import { ApprovalCard } from '../approvals/ApprovalCard'
 import { mayConcernTask } from '../calls'
 import { CitedText } from '../citations/CitedText'
 import type { Item } from '../outline'
@@ -24,6 +25,8 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
       return <EnvironmentCard item={item} live={live} />
     case 'question':
       return <QuestionCard item={item} />
+    case 'approval':
+      return <ApprovalCard item={item} />
     case 'compacted':
       return <Compacted detail={item} />
     case 'text':

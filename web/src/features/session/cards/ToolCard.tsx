@@ -34,6 +34,8 @@ const LOOKS = new Map([
   ['task_stop', { icon: CircleStop, headline: 'task_id' }],
 ])
 
+const STATUS_TONES = { error: 'danger', unknown: 'warning', interrupted: 'neutral', held: 'neutral' } as const
+
 function headlineOf(value: unknown): string {
   const texts = [value].flat().filter((part) => typeof part === 'string')
   return texts.join(', ')
@@ -70,7 +72,7 @@ export function CallLine({
         {whole ? headline : headline.slice(0, 200)}
       </span>
       {status !== 'running' && status !== 'ok' && (
-        <Badge tone={status === 'error' ? 'danger' : 'neutral'}>{t(`tool.status.${status}`)}</Badge>
+        <Badge tone={STATUS_TONES[status]}>{t(`tool.status.${status}`)}</Badge>
       )}
     </>
   )
@@ -81,18 +83,23 @@ export function ToolCard({ tool }: { tool: ToolItem }) {
   const { name, args, status, durationMs } = tool
   const output = name === 'bash' && tool.output ? plainOutput(tool.output) : tool.output
   return (
-    <Disclosure
-      summary={
-        <>
-          <CallLine name={name} args={args} status={status} />
-          {durationMs >= 1000 && <span className="shrink-0 text-xs">{formatDuration(durationMs, i18n.language)}</span>}
-        </>
-      }
-    >
-      <div className="mt-1 mb-3 space-y-2 sm:ml-6">
-        {args && <Input name={name} args={args} />}
-        {output !== undefined && <CodeBlock label={t('tool.output')} code={output || t('tool.noOutput')} />}
-      </div>
-    </Disclosure>
+    <>
+      <Disclosure
+        summary={
+          <>
+            <CallLine name={name} args={args} status={status} />
+            {durationMs >= 1000 && (
+              <span className="shrink-0 text-xs">{formatDuration(durationMs, i18n.language)}</span>
+            )}
+          </>
+        }
+      >
+        <div className="mt-1 mb-3 space-y-2 sm:ml-6">
+          {args && <Input name={name} args={args} />}
+          {output !== undefined && <CodeBlock label={t('tool.output')} code={output || t('tool.noOutput')} />}
+        </div>
+      </Disclosure>
+      {status === 'unknown' && <p className="mb-1 ml-6 text-sm text-muted">{t('tool.unknownText')}</p>}
+    </>
   )
 }

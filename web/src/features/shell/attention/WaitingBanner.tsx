@@ -1,5 +1,5 @@
 import { Link } from '@tanstack/react-router'
-import { Bell, MessageCircleQuestionMark } from 'lucide-react'
+import { Bell, Hand } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { IconButton } from '@/ui/Button'
 import { SIDEBAR_ROW } from '../row'
@@ -23,7 +23,7 @@ export function WaitingBanner() {
             params={{ sessionId: next.session_id }}
             className={`${SIDEBAR_ROW} font-medium text-warning aria-[current=page]:bg-transparent!`}
           >
-            <MessageCircleQuestionMark />
+            <Hand />
             {t('attention.waiting', { count: total })}
           </Link>
           {notifications.state === 'unasked' && (

@@ -13,7 +13,7 @@ import { questionId, waitingQuery } from './waiting'
 /** Polled, since a stream for each tab would use up the six connections that HTTP/1.1 gives a browser. */
 const POLL_MS = 10_000
 
-/** Tells of questions in the tab's title and by a notification, also while the tab is hidden. */
+/** Tells of questions and approvals in the tab's title and by a notification, also while the tab is hidden. */
 export function useQuestionAlerts(): void {
   const { t } = useTranslation()
   const navigate = useNavigate()

@@ -1,11 +1,11 @@
-import { MessageCircleQuestionMark, Telescope } from 'lucide-react'
+import { Hand, Telescope } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { SessionInfo } from '@/api/types'
 import { formatAge } from '@/lib/format'
 import { Dot } from '@/ui/Dot'
 import { Spinner } from '@/ui/Spinner'
 
-/** The spinner alone; or else a question, tasks and unread replies; or else the age. */
+/** The spinner alone; or else a wait for a person, tasks and unread replies; or else the age. */
 export function Indicators({ session, unread, now }: { session: SessionInfo; unread: boolean; now: number }) {
   const { t, i18n } = useTranslation()
   const { is_running, needs_input, standing_tasks: count } = session
@@ -22,9 +22,7 @@ export function Indicators({ session, unread, now }: { session: SessionInfo; unr
   }
   return (
     <>
-      {needs_input && (
-        <MessageCircleQuestionMark role="img" aria-label={t('attention.needsYou')} className="text-warning" />
-      )}
+      {needs_input && <Hand role="img" aria-label={t('attention.needsYou')} className="text-warning" />}
       {count > 0 && (
         <span
           role="img"
