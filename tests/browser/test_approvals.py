@@ -37,9 +37,7 @@ def test_a_command_is_denied_approved_remembered_and_passed_over(api, model, new
     expect(tool_block(page, "uname")).to_contain_text("Waiting its turn")
     expect(link(page, "1 chat needs you")).to_be_visible()
     expect(composer(page)).to_be_focused()
-    expect(composer(page)).to_have_attribute(
-        "placeholder", "Approve or deny above, or send a message to skip the command"
-    )
+    expect(composer(page)).to_have_attribute("placeholder", "Decide above, or write to skip it")
     audit(page, "approval")
     session_id = session_id_of(page)
 

@@ -126,7 +126,7 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, 
           onPaste={paste}
           {...menu.inputProps}
         />
-        <div className="flex items-center gap-1 p-2 pt-1">
+        <div className="flex items-center gap-x-1 p-2 pt-1 max-sm:flex-wrap">
           <AttachMenu onOffer={draft.staged.attach} />
           {children}
           <div className="ml-auto flex gap-1.5">

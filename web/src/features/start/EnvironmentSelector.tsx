@@ -53,12 +53,12 @@ export function EnvironmentSelector(props: ReturnType<typeof useChosenEnvironmen
           variant="ghost"
           title={t('environment.label')}
           aria-label={t('environment.runsIn', { name })}
-          className="min-w-0 shrink! max-sm:px-1.5"
+          className="min-w-0 shrink!"
           onClick={() => void refetch()}
         >
           <Icon className={obstacle && 'text-warning'} />
           <span className="max-w-36 truncate">{name}</span>
-          <ChevronDown className="size-3.5 max-sm:hidden" />
+          <ChevronDown className="size-3.5" />
         </Button>
       }
     >

@@ -123,8 +123,10 @@ export function NewChatPage() {
               onSend={send}
               onSent={() => created.current && open(created.current.session_id)}
             >
-              <TeamSelector value={team_id} onChange={changeTeam} />
-              <EnvironmentSelector {...environment} />
+              <div className="flex min-w-0 gap-1 max-sm:order-first max-sm:w-full">
+                <TeamSelector value={team_id} onChange={changeTeam} />
+                <EnvironmentSelector {...environment} />
+              </div>
               <Switch
                 checked={incognito}
                 title={t('start.incognitoText')}

@@ -26,10 +26,10 @@ export function TeamSelector({ value, onChange }: { value: number; onChange: (te
   return (
     <Menu
       trigger={
-        <Button variant="ghost" title={t('composer.team')} className="min-w-0 shrink! max-sm:px-1.5">
+        <Button variant="ghost" title={t('composer.team')} className="min-w-0 shrink!">
           {value === PERSONAL ? <User /> : <Users />}
           <span className="max-w-36 truncate">{options.find((option) => option.value === value)?.label}</span>
-          <ChevronDown className="size-3.5 max-sm:hidden" />
+          <ChevronDown className="size-3.5" />
         </Button>
       }
     >

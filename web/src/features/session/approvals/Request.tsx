@@ -40,7 +40,7 @@ export function Part({ text }: { text: string }) {
   return (
     <>
       {' '}
-      <Exact text={text} className="rounded bg-hover box-decoration-clone px-1 py-0.5" />
+      <Exact text={text} className="mb-0.5 inline-block max-w-full rounded bg-hover px-1 align-top" />
     </>
   )
 }
