@@ -28,6 +28,20 @@ S = "q7Lm2Xv9Rt4Kp8Wd"
         ("- name: DB_PASSWORD\n  value: {}", S),
         ("    client-key-data: {}", "LS0tLS1CRUdJTg=="),
         ("-----BEGIN RSA PRIVATE" + " KEY-----{}-----END RSA PRIVATE KEY-----", "\nMIIE\nabcd\n"),
+        ("-----BEGIN PRIVATE" + " KEY-----\n{}\n[cut]", S * 4),
+        ("password: {} # prod", "hunter2"),
+        ("a.yml:12:  password: {}", "hunter"),
+        ("     7\tapi_key: {}", "AbCdEfGhIjKl"),
+        ("generated admin password: {}", "hunter2"),
+        ('password: "{}"', "$ecretP4ss"),
+        ("AWS_SECRET_ACCESS_KEY={}", f"/{S}"),
+        ("define('DB_PASSWORD', '{}');", S),
+        ("<password>{}</password>", S),
+        ("dsn app:{}@tcp(db:3306)/shop", S),
+        ("Server=db;Pwd={};Port=1", S),
+        ("requirepass {}", S),
+        ("mysqldump -u app -p{} shop", S),
+        ("curl -s -u admin:{} http://db", S),
         ("cookie {} seen", f"eyJ{S}.eyJ{S}.{S}"),
         ("key {} used", "AKIA" + "A1" * 8),
         ("using {}", "ghp_" + S * 3),
@@ -49,6 +63,16 @@ def test_a_secret_is_masked_and_the_rest_stays(text, secret):
         "automountServiceAccountToken: false",
         "password=${DB_PASSWORD}",
         "secretName: checkout-tls",
+        "kubectl create --dry-run secret generic db",
+        "existingSecret: postgres-auth\nimagePullSecret: regcred-prod\nkey not found in Secret: prod/db-creds",
+        "proxy_pass: http://backend\nfastcgi_pass = 127.0.0.1:9000",
+        "failed to refresh token: ConnectionRefusedError",
+        "Access denied (using password: YES)",
+        "time_to_first_token=0.532 Unexpected token: '}'",
+        "token = get_token(request)",
+        "credentials: /run/secrets/DB\nPWD=/srv",
+        "http://host:8080?email=a@example.com",
+        "tls: expected -----BEGIN PRIVATE" + " KEY----- in key.pem\nERROR pool exhausted",
         "http://shop:8080/cart?user=a@example.com",
         "task-1f0c2d3e4a5b6c7d8e9f0a1b failed, trace 4bf92f3577b34da6a3ce929d0e0e4736",
     ],
@@ -58,8 +82,37 @@ def test_evidence_that_only_sounds_like_a_secret_stays(text):
 
 
 @pytest.mark.parametrize(
+    ("command", "logged"),
+    [
+        ("echo token=a|tee>/tmp/x", "echo token=****|tee>/tmp/x"),
+        ('sudo -p "password=" reboot ""', None),
+        ("echo '-----BEGIN PRIVATE" + " KEY-----\n'; reboot; echo '-----END'", None),
+    ],
+)
+def test_a_mask_hides_nothing_that_a_command_does(command, logged):
+    assert mask(command, command=True) == (logged or command)
+
+
+@pytest.mark.parametrize(
     "piece",
-    ["password=", 'token="', "://a:", "eyJ", "sk-", "Bearer ", "secret: ", " ", "a", "--", "1\n", "token value"],
+    [
+        "mysql ",
+        "curl ",
+        "a:",
+        "token>",
+        "password=",
+        'token="',
+        "://a:",
+        "eyJ",
+        "sk-",
+        "Bearer ",
+        "secret: ",
+        " ",
+        "a",
+        "--",
+        "1\n",
+        "token value",
+    ],
 )
 def test_a_megabyte_of_near_misses_is_no_trap(piece):
     """A cost that grew with the square would outlast the test's time limit."""

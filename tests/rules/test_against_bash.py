@@ -28,6 +28,7 @@ PIECES = [
         "<(",
     ],
     *[">", " > ff", " 2>&1", ">&", "<", "<<", "<<<", "-", "if aa; then ", "; fi", "for x in a; do ", "; done"],
+    *["[ ", " ]", "[ aa ]"],
 ]
 # With no PATH, every program ends up here.
 RECORD = 'command_not_found_handle() { printf -v line "%s\\1" "$@"; printf "%s\\0" "$line" >> "$LOG"; }\n'

@@ -18,6 +18,7 @@ permission:
   "rm /tmp/scratch/*": allow
   "curl -s http://status.internal/*": allow
   "> /etc/*": deny
+  "< /srv/app/*": deny
   "* --force*": deny
   "sudo *": allow
   uptime: deny
@@ -66,6 +67,8 @@ def test_the_default_verdicts(place, expected, command):
         ("deny", "echo ${x:-$(rm a)}"),
         ("deny", "echo x > /tmp/../etc/motd"),
         ("deny", "git push --force"),
+        ("deny", "pidstat -e rm a"),
+        ("deny", "cd /srv; head -n 1 app/settings"),
     ],
 )
 def test_the_longest_literal_prefix_wins_and_deny_sees_through_other_spellings(place, verdict, command):
@@ -85,9 +88,23 @@ def test_a_bare_star_comes_last_and_a_sandbox_allows_what_no_rule_names(catch_al
     rules = load_rules(
         "permission:\n" + f'  "*": {catch_all}\n' * bool(catch_all) + "  ls *: allow\n  helm delete *: deny"
     )
-    commands = ["ls -l 2>/dev/null", "reboot", "helm delete shop", "helm $verb shop", "echo 'unclosed"]
+    commands = ["ls -l 2>/dev/null", "reboot", "helm delete shop", "helm $verb shop", "helm 'unclosed"]
 
     assert [judge(command, rules, None).verdict for command in commands] == verdicts
+
+
+def test_in_a_sandbox_what_cannot_be_parsed_asks_only_if_a_rule_may_be_in_it():
+    verdicts = {
+        "export A=1; echo $((1 + 2)) ${#A} ${x:-format}": "allow",
+        "cat > notes <<END\nfirmware\nEND": "allow",
+        "bash <<END\nr'm' a\nEND": "ask",
+        "$'\\x72m' a": "ask",
+        "tidy() { rm a; }": "deny",
+    }
+
+    assert {
+        command: judge(command, load_rules("permission:\n  rm *: deny"), None).verdict for command in verdicts
+    } == verdicts
 
 
 def test_files_are_judged_by_where_they_lead_and_who_may_read_them(place, tmp_path):
@@ -109,11 +126,17 @@ def test_files_are_judged_by_where_they_lead_and_who_may_read_them(place, tmp_pa
 @pytest.mark.parametrize(
     ("command", "patterns"),
     [
-        ("kubectl -n shop rollout undo deploy/web --to-revision=3", ["kubectl rollout undo *"]),
+        ("kubectl -n shop rollout undo deploy/web --to-revision=3", ["kubectl -n shop rollout undo deploy/*"]),
+        ("kubectl delete pod web-1 --namespace=a --context b", ["kubectl --context b -n a delete pod *"]),
         (
             "kubectl scale deploy/web --replicas 3 && systemctl restart x",
-            ["kubectl scale deploy/*", "systemctl restart x *"],
+            ["kubectl scale deploy/*", "systemctl restart x"],
         ),
+        ("kubectl delete pod/a deploy/b", ["kubectl delete pod/a deploy/b"]),
+        ("kubectl delete pod -A -l app", ["kubectl delete pod -A -l app"]),
+        ("kubectl get secret db", ["kubectl get secret db"]),
+        ("docker compose exec web ls", ["docker compose exec web ls"]),
+        ("cd /etc; echo hi > hosts", ["cd /etc; > hosts"]),
         ("kubectl rollout undo deploy/web --kubeconfig mine", ["kubectl rollout undo deploy/web --kubeconfig mine"]),
         ("kubectl exec web ls", ["kubectl exec web ls"]),
         ("rm '*' 'a b'", ["rm '*' 'a b'"]),
@@ -122,11 +145,11 @@ def test_files_are_judged_by_where_they_lead_and_who_may_read_them(place, tmp_pa
         ("rm $file", [""]),
     ],
 )
-def test_a_pattern_for_the_session_is_never_wider_than_a_subcommand(place, command, patterns):
+def test_a_pattern_for_the_session_is_never_wider_than_one_object_of_a_kind(place, command, patterns):
     assert [finding.pattern for finding in judge(command, RuleSet(), place).findings] == patterns
 
 
-@pytest.mark.parametrize("command", ["$(" * 50_000, "a;" * 100_000, "(" * 5000 + "ls" + ")" * 5000, "sudo " * 40_000])
+@pytest.mark.parametrize("command", ["$(" * 50_000, "ls;" * 20_000, "(" * 5000 + "ls" + ")" * 5000, "sudo " * 40_000])
 def test_the_largest_commands_are_judged(place, command):
     findings = judge(command, load_rules(RULES + '  "sudo sudo *": ask'), place).findings
 

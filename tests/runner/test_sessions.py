@@ -46,6 +46,7 @@ def test_commands_and_files_work_in_the_sessions_own_folder(either_api, model, n
     started, ended = audited(api, session_id=session_id)
     assert (started["action"], started["person_id"]) == ("command.started", api.member.person_id)
     assert (ended["action"], ended["detail"]["exit_code"]) == ("command.ended", 3)
+    assert audited(api, action="command.ended")[0]["detail"]["command"] == started["detail"]["command"]
 
     api.call("session/delete", session_id=session_id)
     assert not runner.workspace(session_id).parent.exists()
@@ -88,6 +89,7 @@ def test_stopping_the_session_ends_its_command(api, model, runner, route):
     eventually(lambda: processes_named(name))
     api.call(f"session/{route}", session_id=session_id)
     eventually(lambda: not processes_named(name))
+    eventually(lambda: audited(api, action="command.stopped"))
     assert [entry["action"] for entry in audited(api, session_id=session_id)] == ["command.started", "command.stopped"]
 
 
@@ -99,6 +101,8 @@ def test_tasks_and_subagents_run_there_too(api, model, runner):
     monitor, _ = await_tasks(api, session_id, "running", "completed")
     api.call("session/task/stop", session_id=session_id, task_id=monitor["task_id"])
     eventually(lambda: not [pid for pid in processes_named("sleep") if _works_in(pid, runner.workspace(session_id))])
+    (stopped,) = eventually(lambda: audited(api, action="command.stopped"))
+    assert stopped["detail"]["command"].endswith("echo hit; sleep 600")
 
 
 def _works_in(pid, folder):

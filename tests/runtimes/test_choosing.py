@@ -104,6 +104,7 @@ def test_an_admins_endpoint_may_be_private_and_a_members_must_pass_the_policy(pe
         return result["status_code"] or result["message"]
 
     assert check(owner, site.url) == check(owner, f"{site.url}/to?/moved") == 200
+    assert "allows no host" in owner.call("environment/check", url=site.url, as_command=True)["message"]
     assert "it is a private address" in check(owner, f"{site.url}/to?{other.url}")
     assert "the default sandbox's egress policy allows no host. An owner or admin can" in check(member, site.url)
 

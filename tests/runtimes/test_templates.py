@@ -37,6 +37,7 @@ def test_commands_get_the_variables_and_nobody_reads_a_secret_back(either_api, m
     shown = api.call("environment/get", environment_id=lab)["variables"]
     assert [each["value"] for each in shown] == ["eu 'west' $1", "****"]
     api.call("environment/update", environment_id=lab, variables=shown, name="Renamed")
+    assert api.call("audit/list", action="environment.updated")["entries"][0]["detail"]["former_name"] == "Lab"
     revealing = [shown[1] | {"secret": False}]
     assert "enter the value of DSN again" in api.error("environment/update", environment_id=lab, variables=revealing)[1]
 
@@ -46,6 +47,11 @@ def test_commands_get_the_variables_and_nobody_reads_a_secret_back(either_api, m
     events = api.settle(session_id)
     assert outputs(events)[0] == f"[Exit code 0]\neu 'west' $1/****/{len(SECRET)}\n"
     assert SECRET not in json.dumps([events, api.call("audit/list"), [request.body for request in model.requests]])
+
+
+def test_a_templates_secrets_blank_nothing_in_other_sessions(api, model):
+    template(api, variables=[{"name": "PHRASE", "value": "connection refused"}])
+    assert "connection refused" in outputs(run(api, model, api.new_session(), "echo connection refused"))[0]
 
 
 def test_init_resume_and_reclaim(start_server, model):
@@ -156,6 +162,8 @@ def test_a_templates_rules_ask_and_deny_and_allow_the_rest(api, model):
         ({"egress": "hosts", "hosts": [" "]}, "list at least one"),
         ({"hosts": ["a b"]}, "'a b' is not a host"),
         ({"rules": "permission:\n  rm *: no"}, "must be allow, ask or deny"),
+        ({"hosts": ["example.com"]}, "only with the egress policy `hosts`"),
+        ({"rules": "permission:\n  rm *: deny", "setup_script": "rm a"}, "own rule 'rm *' denies 'rm a'"),
         ({"kind": "byoc", "setup_script": "true"}, "only a sandbox template has it"),
     ],
 )

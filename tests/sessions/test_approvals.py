@@ -165,6 +165,15 @@ def test_an_approval_is_kept_for_later_while_the_runner_is_offline(api, model, r
     assert runs(runner, session_id) == 1
 
 
+def test_the_agent_hears_of_a_denial_though_the_runner_was_disabled_meanwhile(api, model, runner):
+    model.script(bash(COUNT), say("Done."))
+    session_id = begin(api, runner.id)
+    await_approval(api, session_id)
+    api.call("environment/disable", environment_id=runner.id)
+    assert "Their reason: Not now" in outputs(decide(api, session_id, False, reason="Not now"))[0]
+    assert "waits for approval" in api.post("session/export", session_id=session_id).text
+
+
 def test_the_runner_denies_what_its_rules_have_come_to_deny_since_it_asked(api, model, runner):
     model.script(bash(COUNT), say("Done."))
     session_id = begin(api, runner.id)

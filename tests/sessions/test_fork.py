@@ -77,7 +77,8 @@ def test_only_a_completed_turn_of_an_idle_session_can_be_forked(server, model):
     waiting = api.ask("Q3", session_id=session_id)[-1]["invocation_id"]
 
     assert refusal(invocation_id=stopped)[0] == refusal(invocation_id=waiting)[0] == "InvalidParameter"
-    assert refusal(invocation_id="inv_other")[0] == refusal(environment_kind="byoc")[0] == "ResourceNotFound"
+    assert refusal(invocation_id="inv_other")[0] == "ResourceNotFound"
+    assert refusal(environment_kind="byoc")[0] == "ServiceUnavailable"
     assert refusal(team_id=owner.member.team_ids[0])[0] == "AccessDenied"
     assert "team_id" in api.error("session/fork", session_id=session_id, environment_kind="auto")[1]
     assert "environment_kind" in api.error("session/fork", session_id=session_id, team_id=0)[1]

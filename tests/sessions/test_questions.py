@@ -60,7 +60,9 @@ def test_a_wrong_answer_is_refused_and_the_question_stays(api, model):
         assert (code, complaint in message) == ("InvalidParameter", True)
     assert api.error("session/answer", **{**question, "call_id": "other"}, answers=[])[0] == "ResourceNotFound"
     api.call("session/interrupt", session_id=question["session_id"])
-    assert "Answer or skip" in api.error("session/message", session_id=question["session_id"], query="/compact")[1]
+    assert (
+        "Answer the agent first" in api.error("session/message", session_id=question["session_id"], query="/compact")[1]
+    )
     assert api.get(question["session_id"])["session"]["needs_input"]
 
 

@@ -31,7 +31,7 @@ def test_twenty_subagents_report_once_each_though_the_server_is_killed(start_ser
     assert (len(told), set(told.values())) == (21, {1})
     heard = "".join(message.text for message in requests_of(model, "root")[-1].messages)
     assert [heard.count(f"Result of {name}.") for name in names] == [1] * 20
-    assert heard.count(f"{lost['task_id']} failed. Its process is gone") == 1
+    assert heard.count(f"{lost['task_id']} ({lost['description']!r}) failed. Its process is gone") == 1
     assert sorted((server.workspace(session_id) / "ran").read_text().split()) == names
     assert not sleeper.alive
 

@@ -63,7 +63,7 @@ def record(
             session_id=actor.session_id,
             resource_id=resource_id,
             resource_name=resource_name,
-            detail=map_text(dict(detail), lambda text: mask(storable(text))),
+            detail=map_text(dict(detail), lambda text: mask(storable(text), command=True)),
         )
     )
 
@@ -78,4 +78,18 @@ def page(tx: Transaction, caller: Caller, request: AuditRequest) -> AuditList:
     if request.action:
         query = query.where(AuditRow.action.startswith(request.action, autoescape=True))
     rows = tx.scalars(query.order_by(AuditRow.id.desc()).offset(request.offset).limit(request.limit))
-    return AuditList(entries=[AuditEntry.model_validate(row) for row in rows], total=count_rows(tx, query))
+    entries = [AuditEntry.model_validate(row) for row in rows]
+    _name_commands(tx, [entry for entry in entries if "job_id" in entry.detail and "command" not in entry.detail])
+    return AuditList(entries=entries, total=count_rows(tx, query))
+
+
+def _name_commands(tx: Transaction, endings: list[AuditEntry]) -> None:
+    """A command is stored once, with its start."""
+    starts = select(AuditRow.detail).where(
+        AuditRow.session_id.in_({entry.session_id for entry in endings}),
+        AuditRow.action == "command.started",
+        AuditRow.detail["job_id"].as_string().in_({entry.detail["job_id"] for entry in endings}),
+    )
+    commands = {detail["job_id"]: detail["command"] for detail in tx.scalars(starts)}
+    for entry in endings:
+        entry.detail = entry.detail | {"command": commands.get(entry.detail["job_id"], "")}

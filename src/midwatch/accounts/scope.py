@@ -92,6 +92,14 @@ class Scoped(Generic[Row]):
             raise InvalidParameter(f"name: another {row.noun} in this scope is called {name!r}.")
         row.team_id, row.name = team_id, name
 
+    def move(self, tx: Transaction, caller: Caller, row: Row, team_id: int, name: str) -> dict[str, Any]:
+        """`place` for a row that exists. Gives what it replaced, for the audit log."""
+        former: dict[str, Any] = {"former_name": row.name} if name != row.name else {}
+        if team_id != row.team_id:
+            former |= {"former_team_id": row.team_id, "former_team_name": scope_fields(tx, caller, row)["team_name"]}
+        self.place(tx, caller, row, team_id, name)
+        return former
+
     def changed(self, tx: Transaction, caller: Caller, row: Row, how: str, **detail: Any) -> None:
         row.updated_at = now_ms()
         audit.record(

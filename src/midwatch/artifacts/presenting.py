@@ -60,7 +60,7 @@ class Presenter:
     claim: Claim
 
     async def secrets(self) -> list[str]:
-        return await self.agents.secrets(self.claim.account_id)
+        return await self.agents.secrets(self.claim.root_id)
 
     async def present(self, paths: Sequence[str], context: ToolContext) -> list[Presented]:
         """All of the files, or none."""

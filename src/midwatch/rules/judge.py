@@ -1,26 +1,27 @@
 """The verdict on a whole script: the strictest of its steps'."""
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from midwatch.rules.options import read_arguments
 from midwatch.rules.parsing import Script, Step, parse
 from midwatch.rules.paths import Place
+from midwatch.rules.patterns import pattern_of
 from midwatch.rules.programs import PROGRAMS, WRAPPERS
-from midwatch.rules.read_only import has_risky_flag, is_plain_cd, objection
+from midwatch.rules.read_only import is_plain_cd, objection
 from midwatch.rules.ruleset import Rule, RuleSet
 from midwatch.rules.verdicts import Finding, Judgement
 from midwatch.rules.words import Word
 from midwatch.text import shorten
 
+MAX_STEPS = 2000
 MAX_FINDINGS = 20
 PART_CHARACTERS = 300
 WRAPPED_WORDS = 32
 WRAPPED_DEPTH = 3
-
-_SUBCOMMAND = re.compile(r"[a-z][\w.-]*")
+MAX_MOVES = 100
+"""More than fit in a pattern."""
 
 
 def judge(text: str, rules: RuleSet, place: Place | None) -> Judgement:
@@ -29,18 +30,33 @@ def judge(text: str, rules: RuleSet, place: Place | None) -> Judgement:
         return Judgement()
     script = parse(text)
     findings, lost = [], False
-    for step in script.steps:
-        if finding := _judge_step(step, rules, place):
+    moves: list[Step] = []
+    doubt = script.doubt or (text if len(script.steps) > MAX_STEPS else "")
+    for step in script.steps[:MAX_STEPS]:
+        if finding := _judge_step(step, moves, rules, place):
             findings.append(finding)
-        if place and step.kind == "run" and step.words[0].text in ("cd", "pushd"):
-            moved = place.after_cd(step.words[1]) if is_plain_cd(step.words) and not step.in_loop else None
-            place, lost = moved or place, lost or moved is None
-    if script.doubt or lost:
-        findings.insert(0, _unparsed(script.doubt or text, rules))
+        if step.kind == "run" and step.words[0].text in ("cd", "pushd"):
+            moves = [*moves[-MAX_MOVES:], step]
+            if place:
+                moved = place.after_cd(step.words[1]) if is_plain_cd(step.words) and not step.in_loop else None
+                place, lost = moved or place, lost or moved is None
+    allows_the_rest = rules.catch_all.verdict == "allow" if rules.catch_all else place is None
+    if lost or (doubt and (not allows_the_rest or _names_a_restriction(text, rules))):
+        findings.insert(0, _unparsed(doubt or text, rules))
     unique = sorted(dict.fromkeys(findings), key=lambda finding: finding.verdict != "deny")
     if len(unique) > MAX_FINDINGS:  # what is left out must not pass for approved
         unique[MAX_FINDINGS - 1 :] = [Finding("ask", "unparsed", "…")]
     return Judgement(tuple(unique))
+
+
+def _names_a_restriction(text: str, rules: RuleSet) -> bool:
+    """Whether what wasn't understood could hold something that a rule stops."""
+    bare = re.sub(r"""\\\n|[\\'"]""", "", text)
+    for rule in rules.restrictions:
+        first, space, _ = rule.literal.partition(" ")
+        if re.search(rf"(?<!\w){first}(?!\w)" if space and first.isalnum() else re.escape(first), bare):
+            return True
+    return False
 
 
 def _unparsed(part: str, rules: RuleSet) -> Finding:
@@ -49,7 +65,7 @@ def _unparsed(part: str, rules: RuleSet) -> Finding:
     return Finding("ask", "unparsed", shorten(part, PART_CHARACTERS))
 
 
-def _judge_step(step: Step, rules: RuleSet, place: Place | None) -> Finding | None:
+def _judge_step(step: Step, moves: Sequence[Step], rules: RuleSet, place: Place | None) -> Finding | None:
     if step.text == "> /dev/null":
         return None
     part, direct = shorten(step.text, PART_CHARACTERS), rules.match(step.text)
@@ -58,11 +74,11 @@ def _judge_step(step: Step, rules: RuleSet, place: Place | None) -> Finding | No
     matched = [direct, *(rule for rule in others if rule and rule.glob != "*")]
     for verdict in ("deny", "ask"):
         if rule := next((rule for rule in matched if rule and rule.verdict == verdict), None):
-            return Finding(rule.verdict, "rule", part, rule.glob, _pattern(step))
+            return Finding(rule.verdict, "rule", part, rule.glob, pattern_of(step, moves))
     if rule := _rule_that_may_match(step, rules, direct):
         return Finding("ask", "dynamic", part, rule.glob)
     if direct is None and place and (why := objection(step, place)):
-        return Finding("ask", why, part, pattern=_pattern(step))
+        return Finding("ask", why, part, pattern=pattern_of(step, moves))
     return None
 
 
@@ -81,9 +97,15 @@ def _rule_that_may_match(step: Step, rules: RuleSet, direct: Rule | None) -> Rul
 def _spellings(step: Step, place: Place | None, depth: int) -> Iterator[str]:
     if step.kind == "run":
         yield from _command_spellings(step.words, place, depth)
+        program = PROGRAMS.get(PurePosixPath(step.words[0].text).name)
+        if program and program.reads_files:
+            yield from (f"< {target}" for word in step.words[1:] for target in _targets(word, place))
     elif step.kind != "set":
-        targets = [step.words[0].text, *map(str, (place and place.paths(step.words[0])) or ())]
-        yield from (lead + target for target in targets for lead in (step.lead, ""))
+        yield from (lead + target for target in _targets(step.words[0], place) for lead in (step.lead, ""))
+
+
+def _targets(word: Word, place: Place | None) -> list[str]:
+    return [word.text, *map(str, (place and place.paths(word)) or ())]
 
 
 def _command_spellings(words: Sequence[Word], place: Place | None, depth: int) -> Iterator[str]:
@@ -106,19 +128,3 @@ def _plain_spellings(words: Sequence[Word]) -> Iterator[str]:
         # An unknown flag's value looks like an operand.
         for skipped in range(min(len(arguments.unknown), WRAPPED_WORDS) + 1):
             yield " ".join([name, *(word.text for word in arguments.operands[skipped:])])
-
-
-def _pattern(step: Step) -> str:
-    """A subcommand with any further operands and known flags, or else this very step."""
-    if not all(word.is_literal for word in step.words):
-        return ""
-    name = step.words[0].text
-    if step.kind == "run" and name in PROGRAMS and PROGRAMS[name].has_subcommands:
-        arguments = read_arguments(step.words[1:], f"{PROGRAMS[name].flags} --to-revision= --replicas=")
-        leading = [word.text for word in arguments.operands[:2]]
-        leading[1:] = [word.partition("/")[0] + "/" * ("/" in word) for word in leading[1:]]
-        plain = len(leading) == 2 and all(_SUBCOMMAND.fullmatch(word.rstrip("/")) for word in leading)
-        if plain and leading[0] not in ("exec", "run", "debug", "cp") and not has_risky_flag(name, arguments):
-            return f"{name} {' '.join(leading)}{'*' if leading[1].endswith('/') else ' *'}"
-    exact = step.lead + shlex.join(word.text for word in step.words)
-    return exact if len(exact) <= PART_CHARACTERS else ""

@@ -22,12 +22,14 @@ def read_arguments(words: Sequence[Word], known: str) -> Arguments:
     flags, found = set(known.split()), Arguments()
     rest = iter(words)
     for word in rest:
-        if word.is_dynamic or (word.is_glob and word.text[0] in "*?[-"):
+        if word.is_dynamic or word.may_become_flag:
             found.unknown.append(word.text)
         elif word.text == "--" and "--" in flags:
             found.operands += rest
         elif word.text == "-" or not word.text.startswith("-"):
             found.operands.append(word)
+        elif word.text in flags:  # as it is listed, such as `-br`
+            found.flags.append((word.text, ""))
         elif word.text[1:].isdecimal() and "-#" in flags:
             found.flags.append(("-#", word.text[1:]))
         else:

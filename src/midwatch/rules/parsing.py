@@ -2,7 +2,7 @@
 
 import functools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -25,6 +25,7 @@ _PUNCTUATION = {
 _REDIRECTS = ("file_redirect", "herestring_redirect")
 _RESERVED = {"{", "}", "!", "[[", "]]", "case", "esac", "for", "in", "select", "function", "coproc", *_PUNCTUATION}
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_PLAIN_TEST = re.compile(r"\[ ([^;&|<>#\n\\\[\]]{1,300}) \]")
 _SAME_LINE = re.compile(rb"(?:[ \t](?:\\\n)?)*")
 _BLANK = re.compile(rb"(?:[ \t](?:\\\n)?|\n)*")
 
@@ -89,6 +90,14 @@ class _Reader:
             self._redirect(node, depth, in_loop)
         elif node.type == "for_statement":
             self._for_loop(node, depth)
+        elif node.type == "test_command" and (test := _PLAIN_TEST.fullmatch(source_of(node))):
+            # To bash it is an ordinary command, and the parser reads it as one only under another name.
+            inner = parse(f"true {test[1]}")
+            if inner.doubt:
+                self.doubt(node)
+            for step in inner.steps[-1:]:
+                step.words[0] = Word("test")
+            self.script.steps += [replace(step, in_loop=step.in_loop or in_loop) for step in inner.steps]
         elif node.type == "comment":
             before = self._source[max(0, node.start_byte - 2) : node.start_byte]
             nested = node.parent is not None and node.parent.type != "program" and b"`" in self._source

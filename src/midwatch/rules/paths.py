@@ -51,7 +51,7 @@ class Place:
 
     def paths(self, word: Word) -> list[Path] | None:
         """All that it may stand for, as written and with links followed. None if that can't be known."""
-        if word.is_dynamic or "\0" in word.text or (word.is_glob and ("[" in word.text or word.text[0] in "*?-")):
+        if word.is_dynamic or "\0" in word.text or word.may_become_flag or (word.is_glob and "[" in word.text):
             return None
         paths = self._joined(word)
         if word.is_glob:

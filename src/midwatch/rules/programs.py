@@ -25,7 +25,7 @@ _NUMBERS = r"[\d\n]*"
 
 HARMLESS_WITH_ANY_ARGUMENTS = _names(
     "echo true false : sleep exit break continue seq basename dirname tr pwd ls stat readlink realpath df free uptime "
-    "uname id whoami groups nproc lscpu lsblk lsmod vmstat iostat mpstat pidstat netstat w who which pgrep pidof"
+    "uname id whoami groups nproc lscpu lsblk lsmod vmstat iostat mpstat netstat w which pgrep pidof"
 )
 
 _GREP = Program(
@@ -56,7 +56,11 @@ PROGRAMS = {
     "awk": Program("-F=", r"(NR *[=><]=? *\d+ *)?\{ *print( *,? *\$(\d+|NF))* *\}", reads_files=True),
     "jq": Program("-r -c -s -S -e -M -j -R", r"(?!(?s:.*)(?<![\w.])(env|ENV|import|include|modulemeta)\b)" + ANY, True),
     "du": Program("-s -h -x -a -c -k -m -b -d= --max-depth= --inodes --apparent-size --exclude=", ANY),
-    "date": Program("-u -R -d= --utc --date= --iso-8601 --rfc-3339=", r"(\+.*)?"),
+    "date": Program("-u -R -d= --utc --date= --iso-8601 --rfc-3339= -I -Iseconds -Iminutes", r"(\+.*)?"),
+    "who": Program("-a -b -H -q -r -u"),
+    # Its -e runs a program.
+    "pidstat": Program("-d -h -H -I -l -r -R -s -t -u -v -w -C= -G= -p= --human", _NUMBERS),
+    "set": Program("-e -u -x -o=", ""),
     "hostname": Program("-f -s -d -i -I"),
     "mount": Program(),
     "findmnt": Program("-l -n -D -t= -o= -T=", ANY),
@@ -65,16 +69,18 @@ PROGRAMS = {
     "top": Program("-b -c -H -i -n= -d= -p= -o= -u="),
     "sar": Program("-u -r -q -b -d -w -S -W -B -n= -P= -s= -e=", _NUMBERS),
     "dmesg": Program("-T -k -x -t -w -l= --ctime --level= --follow --since= --until="),
-    "lsof": Program("-n -P -i -t -a -p= -u= -c=", r"[\w/:.\n-]*"),
+    "lsof": Program("-n -P -i -t -a -p= -u= -c= -iTCP -iUDP -sTCP:LISTEN", r"(\+L1\n?)?[\w/:.\n-]*"),
     "ss": Program("-t -u -x -l -n -p -a -s -i -m -e -o -H -4 -6", ANY),
-    "ip": Program("-s -4 -6 -j -o", r"(a|addr|address|r|route|l|link|n|neigh|rule)(\n(show|list|get)(\n.*)*)?"),
+    "ip": Program(
+        "-s -4 -6 -j -o -br -brief", r"(a|addr|address|r|route|l|link|n|neigh|rule)(\n(show|list|get)(\n.*)*)?"
+    ),
     "ping": Program("-n -q -4 -6 -c= -W= -w=", r"[\w:.-]+"),
     "dig": Program("-4 -6 -x= -t=", r"[\w@+=:.\n-]*"),
     **dict.fromkeys(["host", "nslookup"], Program("", r"[\w:.\n-]+")),
     "getent": Program("", r"a?hosts(\n.*)*"),
     "sysctl": Program("-a -n", r"[\w.\n]*"),
     "journalctl": Program(
-        "-k -b -r -e -x -f -q -a -u= -n= -p= -o= -t= -g= -S= -U= --unit= --since= --until= --lines= --priority= "
+        "-# -k -b -r -e -x -f -q -a -u= -n= -p= -o= -t= -g= -S= -U= --unit= --since= --until= --lines= --priority= "
         "--output= --grep= --identifier= --no-pager --utc --reverse --follow --dmesg --boot --list-boots --disk-usage",
         r"(\w+=.*\n?|\d+\n?)*",
     ),
@@ -87,13 +93,14 @@ PROGRAMS = {
         "-A -w -p -n= -o= -l= -L= -c= -f --namespace= --all-namespaces --context= --output= --selector= --container= "
         "--field-selector= --sort-by= --label-columns= --show-labels --no-headers --watch --ignore-not-found --for= "
         "--previous --follow --timestamps --prefix --all-containers --containers --tail= --since= --since-time= "
-        "--limit-bytes= --revision= --timeout= --request-timeout= --types= --client --recursive --list --namespaced",
+        "--limit-bytes= --revision= --timeout= --request-timeout= --types= --client --recursive --list --namespaced "
+        "--all-pods --max-log-requests=",
         rf"(get|describe)\n{_RESOURCE}|(logs|top|events|explain|rollout\n(status|history)|auth\ncan-i)(\n.*)*"
         r"|version|api-resources|api-versions|cluster-info|auth\nwhoami|config\n(current-context|get-contexts)",
         has_subcommands=True,
     ),
     "helm": Program(
-        "-A -a -n= --namespace= --all-namespaces --all --kube-context= --max= --failed --pending",
+        "-A -a -n= -o= --output= --namespace= --all-namespaces --all --kube-context= --max= --failed --pending",
         r"list|ls|version|history\n.*",
         has_subcommands=True,
     ),
@@ -102,7 +109,8 @@ PROGRAMS = {
         Program(
             "-a -q -t -f -n= --all --quiet --no-trunc --no-stream --timestamps --follow --filter= --format= --tail= "
             "--since= --until=",
-            r"(ps|logs|stats|images|pods|version|info)(\n.*)*|top\n.*|system\ndf",
+            r"(ps|logs|stats|images|pods|version|info)(\n.*)*|top\n.*|system\ndf"
+            r"|(container|image|network|volume)\nls",
             has_subcommands=True,
         ),
     ),
@@ -117,6 +125,6 @@ FIND_WORDS = _names("-print -print0 -ls -empty -xdev -prune -not -o -a -or -and 
 
 WRAPPERS = _names(
     "sudo doas su runuser env command builtin exec eval time timeout nice ionice nohup setsid stdbuf xargs watch "
-    "flock chroot nsenter unshare strace find parallel busybox bash sh dash zsh ksh ssh trap"
+    "flock chroot nsenter unshare strace pidstat perf find parallel busybox bash sh dash zsh ksh ssh trap"
 )
 """They run other commands, which deny rules must reach."""

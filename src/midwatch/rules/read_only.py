@@ -13,6 +13,7 @@ from midwatch.rules.words import Word
 
 _PLAIN_VARIABLES = {"?", "HOME", "PWD", "USER", "HOSTNAME", "PATH", "SECONDS"}
 _HARMLESS_SETTING = re.compile(r"(TZ|LANG|LC_ALL|LC_TIME)=\w[\w/.+-]*|(?![a-z_]*proxy=)[a-z][a-z_]*=(?s:.*)")
+_SETS_A_VARIABLE = re.compile(r"^-|%[^%a-zA-Z]*+[hjlLtz]*+n")
 # Others render a template from a file.
 _KUBECTL_OUTPUT = re.compile(r"wide|name|json|yaml|(jsonpath|jsonpath-as-json|custom-columns|go-template)=(?s:.*)")
 
@@ -34,10 +35,16 @@ def _running(words: Sequence[Word], place: Place) -> Objection | None:
     name, rest = words[0].text, words[1:]
     if name in HARMLESS_WITH_ANY_ARGUMENTS:
         return None
-    if name not in (*PROGRAMS, "find", "timeout", "cd"):
+    if name == "printf":
+        return None if rest and rest[0].is_literal and not _SETS_A_VARIABLE.search(rest[0].text) else "flag"
+    if name not in (*PROGRAMS, "find", "timeout", "cd", "test", "command"):
         return "not_read_only"
-    if any(word.is_dynamic for word in rest):
+    if any(word.is_dynamic or word.may_become_flag for word in rest):
         return "dynamic"
+    if name == "command":  # unless -v comes first, it runs its operand
+        return None if rest[:1] == [Word("-v")] and all(word.is_literal for word in rest) else "not_read_only"
+    if name == "test":  # -v evaluates a subscript, which can hold a command
+        return None if all(word.is_literal and word.text not in ("-v", "-R") for word in rest) else "flag"
     if name == "cd":
         return None if is_plain_cd(words) else "dynamic"
     if name == "timeout":
@@ -46,7 +53,7 @@ def _running(words: Sequence[Word], place: Place) -> Objection | None:
     if name == "find":
         return _finding(rest)
     arguments = read_arguments(rest, PROGRAMS[name].flags)
-    if has_risky_flag(name, arguments):
+    if _has_risky_flag(name, arguments):
         return "flag"
     return _with_operands(name, PROGRAMS[name], arguments, place)
 
@@ -55,7 +62,10 @@ def is_plain_cd(words: Sequence[Word]) -> bool:
     return len(words) == 2 and words[1].is_literal and not words[1].text.startswith("-")
 
 
-def has_risky_flag(name: str, arguments: Arguments) -> bool:
+def _has_risky_flag(name: str, arguments: Arguments) -> bool:
+    if name == "set":  # alone it prints every variable, and other options change how what follows is read
+        options = {value for flag, value in arguments.flags if flag == "-o"}
+        return bool(arguments.unknown or not arguments.flags or options - {"pipefail", "errexit", "nounset"})
     if arguments.unknown or name != "kubectl":
         return bool(arguments.unknown)
     outputs = [value for flag, value in arguments.flags if flag in ("-o", "--output")]
@@ -87,7 +97,7 @@ def _reading(files: Sequence[Word], place: Place, *, recursively: bool = False) 
 def _finding(words: Sequence[Word]) -> Objection | None:
     starts = list(takewhile(lambda word: not word.text.startswith(("-", "(", "!")), words))
     rest = iter(words[len(starts) :])
-    if any(word.is_glob and (word not in starts or word.text[0] in "*?[") for word in words):
+    if any(word.is_glob and word not in starts for word in words):
         return "dynamic"
     for word in rest:
         if word.text in FIND_TESTS:

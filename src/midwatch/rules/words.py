@@ -38,6 +38,11 @@ class Word:
     def is_literal(self) -> bool:
         return not self.is_dynamic and not self.is_glob
 
+    @property
+    def may_become_flag(self) -> bool:
+        """`*.log` may match a file called `-f.log`."""
+        return self.is_glob and self.text[0] in "*?[-"
+
     def add_unknown(self, written: str) -> None:
         self.known = self.text if self.known is None else self.known
         self.text += written

@@ -36,7 +36,7 @@ async def check(environments: Environments, caller: Caller, request: CheckReques
     began, status, problem = time.monotonic(), 0, ""
     try:
         async with asyncio.timeout(CHECK_SECONDS):
-            status = await _status_of(environment, request.url, caller.is_admin)
+            status = await _status_of(environment, request.url, caller.is_admin and not request.as_command)
     except TimeoutError:
         problem = f"There was no answer in {CHECK_SECONDS} s."
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:

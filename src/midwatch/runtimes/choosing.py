@@ -45,7 +45,7 @@ def _online_runner(tx: Transaction, caller: Caller, team_id: int) -> Environment
 
 def why_unusable(row: EnvironmentRow | None, name: str) -> str:
     if row is None:
-        return f"The environment {name!r} has been deleted. Fork the session to go on in another."
+        return f"The environment {name!r} has been deleted. Go on in a fork, or in a new session."
     return "" if row.enabled else f"The environment {row.name!r} is disabled. Enable it, or use another."
 
 

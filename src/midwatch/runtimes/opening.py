@@ -16,7 +16,7 @@ from midwatch.environments.template import Template
 from midwatch.runtimes import templates
 from midwatch.runtimes.choosing import Choice, why_unusable
 from midwatch.runtimes.hub import Hub
-from midwatch.runtimes.models import ENVIRONMENTS, EnvironmentRow
+from midwatch.runtimes.models import EnvironmentRow
 from midwatch.runtimes.remote import RemoteEnvironment
 from midwatch.settings import Settings
 
@@ -55,9 +55,9 @@ class Environments:
             Facts("byoc", choice.id, name, notes, False, problem), actor.session_id, self.hub, record
         )
 
-    def secrets(self, tx: Transaction, account_id: int) -> list[str]:
-        rows = ENVIRONMENTS.of_account(tx, account_id, EnvironmentRow.kind == "cloud")
-        return [value for row in rows for value in templates.secret_values(self.vault, row)]
+    def secrets(self, tx: Transaction, environment_id: str) -> list[str]:
+        row = tx.get(EnvironmentRow, environment_id)
+        return templates.secret_values(self.vault, row) if row else []
 
 
 def _record_command(tx: Transaction, actor: Actor, runner: Choice, action: str, detail: dict[str, Any]) -> None:

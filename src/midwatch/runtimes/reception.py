@@ -30,7 +30,7 @@ GREETING_SECONDS = 30
 RIVAL_SECONDS = 3
 TRY_AGAIN = 1013
 _LINK_FAILURES = (OSError, ValueError, EnvironmentFault, OperationalError)
-BAD_TOKEN = "The server refused the token: it is wrong, or was rotated or revoked. Get one in Settings → Environments."
+BAD_TOKEN = "The server refused the token: it is wrong, was rotated or revoked, or its runner has been deleted."
 
 
 @dataclass(frozen=True)

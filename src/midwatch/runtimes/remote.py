@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from midwatch.environments.addresses import Reach
@@ -48,6 +48,8 @@ class RemoteEnvironment:
     hub: Hub
     audit: Callable[[str, dict[str, Any]], Awaitable[None]]
     """Refuses the start of a command if the runner may no longer be used."""
+    _unended: set[str] = field(default_factory=set)
+    """The jobs whose end the audit log still lacks."""
 
     async def start(self) -> Readiness:
         if self.facts.command_problem:
@@ -87,9 +89,6 @@ class RemoteEnvironment:
         except EnvironmentFault as fault:
             so_far = f"\nIts output until then:\n{output.decode(errors='replace')}" if output else ""
             raise OutcomeUnknown(LOST.format(fault) + so_far) from None
-        except asyncio.CancelledError:
-            await self.audit("command.stopped", {"job_id": job_id})
-            raise
         finally:
             await self.release(job_id)
 
@@ -97,10 +96,11 @@ class RemoteEnvironment:
         await self.hub.link_to(self.facts.id, patient=True)
         detail = {"job_id": job_id, "call_id": command.call_id, "command": command.script, "approved": command.approved}
         await self.audit("command.started", detail)
+        self._unended.add(job_id)
         try:
             await self._request(dict, "spawn", job_id=job_id, command=asdict(command), output_path=output_path)
         except EnvironmentFault as fault:
-            await self.audit("command.failed", {"job_id": job_id, "reason": str(fault)})
+            await self._audit_end(job_id, "command.failed", reason=str(fault))
             await self.release(job_id)
             raise OutcomeUnknown(LOST.format(fault)) if isinstance(fault, Unreachable) else fault from None
         except asyncio.CancelledError:
@@ -109,18 +109,20 @@ class RemoteEnvironment:
 
     async def poll(self, job_id: str, offset: int, wait_seconds: float, *, until_output: bool) -> Progress:
         waiting = {"job_id": job_id, "offset": offset, "wait_seconds": wait_seconds, "until_output": until_output}
+        self._unended.add(job_id)  # another node may have started it
         try:
             polled, output = await self._request(_Polled, "poll", b"", OUTPUT_BYTES, **waiting)
         except EnvironmentFault as fault:
-            await self.audit("command.lost", {"job_id": job_id, "reason": str(fault)})
+            await self._audit_end(job_id, "command.lost", reason=str(fault))
             raise
         if outcome := polled.outcome:
-            ending = {"job_id": job_id, "exit_code": outcome.exit_code, "timed_out": outcome.timed_out}
-            await self.audit("command.ended", ending)
+            await self._audit_end(job_id, "command.ended", exit_code=outcome.exit_code, timed_out=outcome.timed_out)
         return Progress(output, outcome)
 
     async def release(self, job_id: str) -> None:
         await self._tell_if_there("release", job_id=job_id)
+        if job_id in self._unended:
+            await self._audit_end(job_id, "command.stopped")
 
     async def remove(self) -> None:
         await self._tell_if_there("remove")
@@ -133,6 +135,10 @@ class RemoteEnvironment:
 
     async def list_files(self, path: str) -> list[FileEntry]:
         return (await self._request(_Listed, "list", path=path))[0].files
+
+    async def _audit_end(self, job_id: str, action: str, **detail: Any) -> None:
+        self._unended.discard(job_id)
+        await self.audit(action, {"job_id": job_id, **detail})
 
     async def _request(
         self, shape: type[Shape], op: str, body: bytes = b"", most_bytes: int = 0, /, **fields: Any

@@ -147,6 +147,8 @@ class CheckRequest(Request):
     environment_id: Identifier = ""
     """Omitted: the default sandbox."""
     url: Annotated[HttpUrl, StringConstraints(min_length=1)]
+    as_command: bool = False
+    """Holds an owner or admin to the egress policy too, as a command would be."""
 
 
 class CheckResult(Reply):

@@ -34,9 +34,9 @@ class EnvironmentCatalog:
         team_id = row.team_id if request.team_id is None else request.team_id
         if row.kind == "byoc" and team_id != row.team_id:
             raise InvalidParameter("team_id: a runner's scope is fixed. Create another runner for that scope.")
-        ENVIRONMENTS.place(tx, caller, row, team_id, request.name or row.name)
+        former = ENVIRONMENTS.move(tx, caller, row, team_id, request.name or row.name)
         fields = templates.apply(self.vault, caller, row, request)
-        ENVIRONMENTS.changed(tx, caller, row, "updated", team_id=team_id, fields=fields)
+        ENVIRONMENTS.changed(tx, caller, row, "updated", team_id=team_id, fields=fields, **former)
         return _describe(tx, caller, row)
 
     def rotate_token(self, tx: Transaction, caller: Caller, environment_id: str) -> IssuedEnvironment:

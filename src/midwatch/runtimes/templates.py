@@ -8,6 +8,7 @@ from midwatch.accounts.secrets import UnreadableSecret, Vault
 from midwatch.environments.addresses import Egress
 from midwatch.environments.template import Template
 from midwatch.errors import InvalidParameter
+from midwatch.rules.judge import judge
 from midwatch.rules.ruleset import load_rules
 from midwatch.runtimes.models import EnvironmentRow
 from midwatch.runtimes.schemas import MAX_VARIABLES_KB, TemplateFields, Variable, VariableInfo
@@ -28,6 +29,11 @@ def apply(vault: Vault, caller: Caller, row: EnvironmentRow, given: TemplateFiel
         setattr(row, field, getattr(given, field))
     if row.egress == "hosts" and not row.hosts:
         raise InvalidParameter("hosts: list at least one, or choose another egress policy.")
+    if given.hosts and given.egress is None and row.egress != "hosts":
+        raise InvalidParameter("hosts: they count only with the egress policy `hosts`.")
+    if (judgement := judge(row.setup_script, load_rules(row.rules), None)).verdict == "deny":
+        denied = judgement.findings[0]
+        raise InvalidParameter(f"setup_script: the template's own rule {denied.rule!r} denies {denied.part!r}.")
     return fields
 
 

@@ -57,7 +57,7 @@ class SessionAgents:
             self.settings,
             journal,
             models=[self.clients.model(config) for config in configs],
-            secrets=await self.secrets(claim.account_id),
+            secrets=await self.secrets(claim.root_id),
             environment=await self.environment(actor),
             oversight=StoredOversight(self.database, actor, attended=claim.entry_kind != "automation"),
             fetch_attachment=self._fetch,
@@ -92,12 +92,14 @@ class SessionAgents:
 
         return await self.database.read(opened)
 
-    async def secrets(self, account_id: int) -> list[str]:
-        """All that is stored for the account, or set for the server."""
+    async def secrets(self, root_id: str) -> list[str]:
+        """The server's, the models' and its own template's. Another team's could blank any phrase in the session."""
 
         def stored(tx: Transaction) -> list[str]:
-            keys = [model.api_key for model in self.catalog.enabled(tx, account_id)]
-            return [*keys, *self.environments.secrets(tx, account_id)]
+            if (root := tx.get(SessionRow, root_id)) is None:
+                return []
+            keys = [model.api_key for model in self.catalog.enabled(tx, root.account_id)]
+            return [*keys, *self.environments.secrets(tx, root.environment_id)]
 
         return [*await self.database.read(stored), *self.settings.secret_values()]
 

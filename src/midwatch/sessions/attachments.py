@@ -39,8 +39,8 @@ class Uploads:
     database: Database
     blobs: Blobs
     settings: Settings
-    secrets: Callable[[int], Awaitable[list[str]]]
-    """Of an account."""
+    secrets: Callable[[str], Awaitable[list[str]]]
+    """Of a session."""
 
     async def attach(
         self, caller: Caller, session_id: str, filename: str, content: bytes, *, inline: bool
@@ -48,7 +48,7 @@ class Uploads:
         await self.database.read(find_session, caller, session_id, "continue")
         if len(content) > self.settings.max_file_mb * MEGABYTE:
             raise EntityTooLarge(f"{filename} is over the limit of {self.settings.max_file_mb} MB.")
-        secrets = await self.secrets(caller.account_id)
+        secrets = await self.secrets(session_id)
         try:
             reading, copy = await read_attachment(filename, content, secrets, inline=inline)
         except Unreadable as problem:

@@ -131,9 +131,13 @@ def _bare_lines(event: types.Event) -> list[Line]:
         case types.Compacted():
             notes = f"{event.summary}\n\n{event.manifest}".strip()
             return [{"type": "system_reminder", "content": f"{REMINDER}{notes}</system-reminder>"}]
+        case types.Asked(approval=types.Approval() as approval):
+            request = f"The call {event.call_id} waits for approval to run in {approval.environment_name}."
+            return [{"type": "system_reminder", "content": request}]
         case types.Decided():
             verdict = f"{event.person_name} {'approved' if event.approved else 'denied'} the call {event.call_id}."
-            return [{"type": "system_reminder", "content": f"{verdict} {event.reason}".strip()}]
+            lasting = [f"Approved for the session: {pattern}" for pattern in event.patterns]
+            return [{"type": "system_reminder", "content": "\n".join([f"{verdict} {event.reason}".strip(), *lasting])}]
         case types.Forked():
             return [{"type": "session_fork", "content": f"Forked from conversation: {event.source_name}"}]
         case types.Failure():  # an `error` line would say that the export itself had failed

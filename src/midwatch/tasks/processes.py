@@ -153,7 +153,7 @@ class Processes:
                 output = whole_lines(progress.output, still_growing=progress.output != output)
             output, text = progress.output if progress.outcome else output, ""
             if output.strip():
-                text = await asyncio.to_thread(_as_text, output, await self._agents.secrets(task.account_id))
+                text = await asyncio.to_thread(_as_text, output, await self._agents.secrets(task.root_id))
                 pace.spend(clock())
             offset += len(output)
             ending = _ending(progress.outcome) if progress.outcome else None

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
+from midwatch.text import MASK
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
 from midwatch.triage.decoding import GZIP_SIGNATURE, decode_text
 from midwatch.triage.formats import TEXT_COPY, format_of
@@ -148,6 +149,8 @@ def _replace_once(arguments: EditArguments, content: bytes) -> tuple[bytes, int]
         if (start := text.find(old)) >= 0:
             break
     else:
+        if MASK in arguments.old:
+            raise ToolError(f"The old text is not in {path}. {MASK} stands for a secret: edit around it.")
         raise ToolError(f"The old text is not in {path}. Copy it exactly, with its spaces and without line numbers.")
     line_end = document.newline[-1]
     line = text.count(line_end, 0, start) + 1

@@ -114,10 +114,12 @@ class Gate:
         started_before = was_started(current_turn(self.journal.events), call)
         if started_before and not any(tool.name == call.name and tool.read_only for tool in self.tools):
             return "unknown", ToolOutput(OUTCOME_UNKNOWN)
+        if (decided := decision_on(current_turn(self.journal.events), call)) and not decided.approved:
+            return "error", ToolOutput(refusal(decided))
         try:
             tool = self._authorized(call.name)
             arguments = validated_arguments(tool, call.arguments)
-            approved = await self._approval(call, arguments.command) if tool.runs_commands else False
+            approved = bool(decided) or (tool.runs_commands and await self._approval(call, arguments.command))
             if isinstance(approved, Approval):
                 if self.oversight and self.oversight.attended:
                     return "ok", Asked(call_id=call.call_id, approval=approved)
@@ -148,10 +150,6 @@ class Gate:
         raise ToolError(f"There is no tool {name!r}. The tools are: {', '.join(t.name for t, _ in self.offered)}.")
 
     async def _approval(self, call: ToolCall, script: str) -> bool | Approval:
-        if decided := decision_on(current_turn(self.journal.events), call):
-            if not decided.approved:
-                raise ToolError(refusal(decided))
-            return True
         return await clearance(call, script, await self.environment(), self.oversight) if self.oversight else False
 
     def _clean(self, text: str) -> str:

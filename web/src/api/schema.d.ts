@@ -1630,6 +1630,11 @@ export interface components {
             environment_id?: string;
             /** Url */
             url: string;
+            /**
+             * As Command
+             * @default false
+             */
+            as_command?: boolean;
         };
         /** CheckResult */
         CheckResult: {

@@ -29,7 +29,6 @@ export const en = {
     withApproval: 'With approval',
     runner: 'Runner',
     template: 'Sandbox template',
-    nameOrScope: 'Name or scope',
     groups: {
       command: 'Commands',
       approval: 'Approvals',
@@ -63,6 +62,8 @@ export const en = {
       },
     },
     facts: {
+      formerName: 'Former name',
+      formerScope: 'Former scope',
       kind: 'Kind',
       changed: 'Changed',
       url: 'URL',
@@ -105,7 +106,6 @@ export const zh: typeof en = {
     withApproval: '经过批准',
     runner: 'Runner',
     template: '沙箱模板',
-    nameOrScope: '名称或范围',
     groups: {
       command: '命令',
       approval: '审批',
@@ -139,6 +139,8 @@ export const zh: typeof en = {
       },
     },
     facts: {
+      formerName: '原名称',
+      formerScope: '原范围',
       kind: '类型',
       changed: '修改内容',
       url: 'URL',

@@ -97,8 +97,6 @@ export const en = {
     title: 'Check a URL from {{name}}',
     text: 'Sends a GET request from there, and tells you whether it was answered.',
     url: 'URL',
-    adminHint:
-      "An owner's or admin's check isn't held to the egress policy, so it can reach hosts that commands in the sandbox can't.",
     submit: 'Check',
     answered: 'It answered with status {{status}} in {{duration}}.',
     failed: "It can't be reached",
@@ -198,7 +196,6 @@ export const zh: typeof en = {
     title: '从 {{name}} 检测 URL',
     text: '从该环境发送一个 GET 请求，看是否有响应。',
     url: 'URL',
-    adminHint: '所有者和管理员发起的检测不受出站策略限制，因此可能访问到沙箱中的命令无法访问的主机。',
     submit: '检测',
     answered: '已响应，状态码 {{status}}，用时 {{duration}}。',
     failed: '无法访问',

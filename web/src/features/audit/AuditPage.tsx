@@ -9,7 +9,6 @@ import { Section } from '@/features/settings/Section'
 import { usePageTitle } from '@/lib/hooks'
 import { Button, IconButton } from '@/ui/Button'
 import { EmptyState, ErrorState, Skeleton } from '@/ui/States'
-import { textOf, type Entry } from './actions'
 import { AuditFilters } from './AuditFilters'
 import { EntryRow } from './EntryRow'
 import type { AuditSearch } from './search'
@@ -22,13 +21,6 @@ export function AuditPage() {
   const { t } = useTranslation()
   usePageTitle(t('audit.title'))
   return useIsAdmin() ? <AuditLog /> : <EmptyState icon={Lock} title={t('audit.adminsOnly')} />
-}
-
-/** Only the entry of a command's start holds its text. */
-function commandEndedBy({ detail }: Entry, entries: Entry[]): string {
-  if (!detail.job_id) return ''
-  const start = entries.find((other) => other.action === 'command.started' && other.detail.job_id === detail.job_id)
-  return textOf(start?.detail.command)
 }
 
 function AuditLog() {
@@ -56,7 +48,7 @@ function AuditLog() {
         <>
           <ul className="divide-y">
             {data.entries.map((entry) => (
-              <EntryRow key={entry.id} entry={entry} ended={commandEndedBy(entry, data.entries)} onFilter={show} />
+              <EntryRow key={entry.id} entry={entry} onFilter={show} />
             ))}
           </ul>
           <Pages page={search.p ?? 1} total={data.total} onChange={(p) => show({ p: p > 1 ? p : undefined })} />

@@ -13,17 +13,13 @@ import type { AuditSearch } from './search'
 
 const PREVIEW = /^(?:[^\n]{0,100}\n?){0,8}/u
 
-export function EntryRow(props: {
-  entry: Entry
-  /** The command whose end it records, if that is known. */
-  ended?: string
-  onFilter: (filters: AuditSearch) => void
-}) {
+export function EntryRow(props: { entry: Entry; onFilter: (filters: AuditSearch) => void }) {
   const { t, i18n } = useTranslation()
   const { timezone } = useMe()
-  const { entry, ended, onFilter } = props
+  const { entry, onFilter } = props
   const { action, created_at, resource_id, session_id } = entry
   const command = textOf(entry.detail.command)
+  const isEnding = 'job_id' in entry.detail && action !== 'command.started'
   const facts = factsOf(t, entry)
   const name = entry.person_name || t('audit.formerMember')
   return (
@@ -35,10 +31,10 @@ export function EntryRow(props: {
           {formatTime(created_at, 'full', i18n.language, timezone)}
         </time>
       </div>
-      {command && <Command command={command} />}
-      {!command && ended && (
+      {command && !isEnding && <Command command={command} />}
+      {command && isEnding && (
         <p className="truncate font-mono text-xs text-muted">
-          <Exact text={ended.slice(0, 200)} />
+          <Exact text={command.slice(0, 200)} />
         </p>
       )}
       {facts.length > 0 && (

@@ -71,7 +71,9 @@ export function factsOf(t: TFunction, { action, detail }: Entry): [string, strin
   )
   const facts: [string, string][] = [
     [t('audit.facts.kind'), detail.kind ? t(detail.kind === 'byoc' ? 'audit.runner' : 'audit.template') : ''],
-    [t('audit.facts.changed'), 'fields' in detail ? fields.join(', ') || t('audit.nameOrScope') : ''],
+    [t('audit.facts.changed'), fields.join(', ')],
+    [t('audit.facts.formerName'), textOf(detail.former_name)],
+    [t('audit.facts.formerScope'), detail.former_team_id === 0 ? t('scope.shared') : textOf(detail.former_team_name)],
     [t('audit.facts.url'), textOf(detail.url)],
     [t('audit.facts.rule'), textOf(detail.rule)],
     [

@@ -1,7 +1,6 @@
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
-import { useIsAdmin } from '@/api/queries'
 import type { Schemas } from '@/api/types'
 import { formatDuration } from '@/lib/format'
 import { Button } from '@/ui/Button'
@@ -15,16 +14,15 @@ import type { Environment } from './list'
 
 export function CheckDialog({ environment, onClose }: { environment: Environment; onClose: () => void }) {
   const { t } = useTranslation()
-  const isAdmin = useIsAdmin()
   const problems = useFieldProblems(['url'])
   const [url, setUrl] = useState('')
   const [checked, setChecked] = useState<{ url: string; result: Schemas['CheckResult'] }>()
-  const { environment_id, name, kind } = environment
+  const { environment_id, name } = environment
 
   async function check(_: FormValues, form: HTMLFormElement) {
     setChecked(undefined)
     try {
-      setChecked({ url, result: await call('environment/check', { environment_id, url }) })
+      setChecked({ url, result: await call('environment/check', { environment_id, url, as_command: true }) })
     } catch (error) {
       problems.show(error, form)
     }
@@ -41,7 +39,6 @@ export function CheckDialog({ environment, onClose }: { environment: Environment
           'url',
           <TextField
             label={t('urlCheck.url')}
-            hint={kind === 'cloud' && isAdmin ? t('urlCheck.adminHint') : undefined}
             type="url"
             required
             maxLength={2000}
