@@ -7,8 +7,8 @@ import { formatTime } from '@/lib/format'
 import { Badge } from '@/ui/Badge'
 import { IconButton } from '@/ui/Button'
 import { DisclosureButton } from '@/ui/Disclosure'
+import { Exact, Revealed } from '@/ui/Exact'
 import { actionLabel, ACTIONS, factsOf, isByPerson, isKnown, outcomeOf, textOf, type Entry } from './actions'
-import { Exact } from './Exact'
 import type { AuditSearch } from './search'
 
 const PREVIEW = /^(?:[^\n]{0,100}\n?){0,8}/u
@@ -32,18 +32,14 @@ export function EntryRow(props: { entry: Entry; onFilter: (filters: AuditSearch)
         </time>
       </div>
       {command && !isEnding && <Command command={command} />}
-      {command && isEnding && (
-        <p className="truncate font-mono text-xs text-muted">
-          <Exact text={command.slice(0, 200)} />
-        </p>
-      )}
+      {command && isEnding && <Exact text={command.slice(0, 200)} className="line-clamp-1 text-muted" />}
       {facts.length > 0 && (
         <dl className="grid grid-cols-[fit-content(40%)_minmax(0,1fr)] gap-x-3">
           {facts.map(([label, value]) => (
             <Fragment key={label}>
               <dt className="text-muted">{label}</dt>
               <dd className="whitespace-pre-wrap wrap-anywhere">
-                <Exact text={value} />
+                <Revealed text={value} />
               </dd>
             </Fragment>
           ))}
@@ -86,9 +82,7 @@ function Command({ command }: { command: string }) {
   const preview = PREVIEW.exec(command)?.[0] ?? ''
   return (
     <div className="rounded-lg border bg-sunken px-3 py-1.5">
-      <code className="block text-xs/5 whitespace-pre-wrap wrap-anywhere">
-        <Exact text={whole ? command : preview} />
-      </code>
+      <Exact text={whole ? command : preview} className="block" />
       {preview !== command && (
         <DisclosureButton open={whole} onToggle={() => setWhole(!whole)}>
           {t('audit.wholeCommand')}

@@ -5,8 +5,8 @@ import { call } from '@/api/client'
 import { refresh } from '@/api/queries'
 import type { SessionInfo } from '@/api/types'
 import { IconButton } from '@/ui/Button'
+import { Exact } from '@/ui/Exact'
 import { toastError } from '@/ui/Toasts'
-import { Exact } from './Exact'
 
 /** `onForget` takes the keyboard from the button that is about to go. */
 export function ApprovedPatterns({ info, onForget }: { info: SessionInfo; onForget: () => void }) {

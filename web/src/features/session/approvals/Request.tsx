@@ -1,9 +1,9 @@
 import { Box, Server } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
+import { hasUnseen } from '@/lib/unseen'
+import { Exact } from '@/ui/Exact'
 import { Notice } from '@/ui/Notice'
 import type { ApprovalItem } from '../outline'
-import { Exact } from './Exact'
-import { hasUnseen } from './unseen'
 
 /** What was asked for, where, and why it needs a person. */
 export function Request({ item: { approval, background } }: { item: ApprovalItem }) {

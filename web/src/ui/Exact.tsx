@@ -1,6 +1,6 @@
 import { Fragment } from 'react'
 import { classes } from '@/lib/classes'
-import { splitAtUnseen } from './unseen'
+import { splitAtUnseen } from '@/lib/unseen'
 
 /** Shell text as the shell reads it: left to right, whatever its script, with nothing hidden. */
 export function Exact({ text, className }: { text: string; className?: string }) {
@@ -13,16 +13,21 @@ export function Exact({ text, className }: { text: string; className?: string })
         className,
       )}
     >
-      {splitAtUnseen(text).map((piece, index) =>
-        index % 2 ? (
-          <mark key={index} className="mx-px rounded-sm bg-destructive px-0.5 whitespace-nowrap text-on-action">
-            {piece}
-          </mark>
-        ) : (
-          <Lines key={index} text={piece} />
-        ),
-      )}
+      <Revealed text={text} />
     </code>
+  )
+}
+
+/** Text with each character that a reader would miss spelled out. */
+export function Revealed({ text }: { text: string }) {
+  return splitAtUnseen(text).map((piece, index) =>
+    index % 2 ? (
+      <mark key={index} className="mx-px rounded-sm bg-destructive px-0.5 whitespace-nowrap text-on-action">
+        {piece}
+      </mark>
+    ) : (
+      <Lines key={index} text={piece} />
+    ),
   )
 }
 
