@@ -35,6 +35,7 @@ def main() -> None:
             print(f"from launch to connected: {statistics.median(starts) * 1000:.0f} ms")
             status = Path(f"/proc/{runner.process.pid}/status").read_text()
             print(f"resident memory: {int(status.partition('VmRSS:')[2].split()[0]) / 1024:.0f} MB")
+            api.settle(begin(api, runner.id))  # The server's first turn loads the provider's library.
             model.script(*(bash(f"echo {number}") for number in range(CALLS)))
             began = time.perf_counter()
             api.settle(begin(api, runner.id))
