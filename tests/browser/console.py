@@ -84,3 +84,9 @@ def sign_in(page, email, password=PASSWORD):
     field(page, "Email").fill(email)
     field(page, "Password").fill(password)
     button(page, "Sign in").click()
+
+
+def lose_cookies(page):
+    """Leaves the console first: an open one would notice, and its reload would race with the next navigation."""
+    page.goto("about:blank")
+    page.context.clear_cookies()

@@ -11,6 +11,7 @@ from tests.browser.console import (
     composer,
     confirm,
     field,
+    lose_cookies,
     send,
     sign_in,
     transcript,
@@ -39,13 +40,13 @@ def test_a_link_survives_signing_in_is_read_only_forks_and_ends_when_revoked(ser
 
     colleague = server.member("member", api.account)
     guest = open_console(colleague, url)
-    guest.context.clear_cookies()
+    lose_cookies(guest)
     guest.goto(link)
     sign_in(guest, colleague.call("me/get")["email"])
     expect(guest.get_by_text("This is a read-only shared session")).to_be_visible()
     expect(guest).to_have_url(link)
     expect(composer(guest)).to_have_count(0)
-    expect(header(guest).get_by_role("button")).to_have_text([re.compile("Context")])
+    expect(header(guest).get_by_role("button")).to_have_text(["Sandbox", re.compile("Context")])
     expect(transcript(guest).get_by_role("button", name=re.compile("^(Edit|Retry)$"))).to_have_count(0)
     chips(guest).click()
     expect(guest.locator("mark")).to_have_text("pool exhausted")

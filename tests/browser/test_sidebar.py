@@ -215,7 +215,7 @@ def test_a_phone_pins_archives_filters_and_keeps_its_search(server, api, open_co
 
     link(page, "Settings").tap()
     tabs = page.get_by_role("navigation", name="Settings").get_by_role("link")
-    expect(tabs).to_have_count(6)
+    expect(tabs).to_have_count(8)
     boxes = [tab.bounding_box() for tab in tabs.all()]
     assert len({(round(box["width"]), round(box["height"])) for box in boxes}) == 1
     assert max(box["x"] + box["width"] for box in boxes) <= PHONE["viewport"]["width"]

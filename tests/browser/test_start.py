@@ -5,7 +5,7 @@ import shutil
 from playwright.sync_api import expect
 
 from midwatch.console.pages import BUILT
-from tests.browser.console import PASSWORD, answers, button, composer, field, link, region, send
+from tests.browser.console import PASSWORD, answers, button, composer, field, link, lose_cookies, region, send
 from tests.browser.sidebar import chat_row, icon, new_team
 
 
@@ -67,7 +67,7 @@ def test_the_team_is_remembered_for_each_member_until_it_is_left_or_deleted(serv
     send(page, "Whose is this?")
     assert open_session(page, api)["team_id"] == payments
 
-    page.context.clear_cookies()
+    lose_cookies(page)
     page.goto(member.member.invite_url)
     field(page, "Password").fill(PASSWORD)
     button(page, "Join").click()
