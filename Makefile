@@ -17,11 +17,11 @@ test-setup: packages-test .venv/.dev web/node_modules/.dev $(CONSOLE)
 
 test: test-setup
 	npm --prefix web test
-	.venv/bin/pytest -n 2 -m "not servers" $(ARGS)
+	.venv/bin/pytest -n 2 --dist worksteal -m "not servers" $(ARGS)
 
 test-servers: test-setup
 	@scripts/test-servers
-	.venv/bin/pytest -m servers $(ARGS)
+	.venv/bin/pytest -n 2 --dist worksteal -m servers $(ARGS)
 
 lint: test-setup
 	.venv/bin/ruff check .
@@ -55,7 +55,7 @@ packages-run packages-test:
 	touch $@
 
 .venv/.dev: requirements/dev.txt .venv/.run
-	$(UV) pip install --quiet --python .venv --require-hashes -r requirements/dev.txt
+	$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes -r requirements/dev.txt
 	touch $@
 
 web/node_modules/.run: web/package-lock.json

@@ -7,15 +7,18 @@ from midwatch.console.pages import BUILT
 from tests.browser.console import PASSWORD, PLAIN_HOST, button, composer, field
 
 PATIENCE_MS = 30_000
+WHOLE_BROWSERS = ["chromium", "chromium-browser", "google-chrome"]
 
 expect.set_options(timeout=PATIENCE_MS)
 
 
 # Not for the whole session: Playwright keeps an event loop running, which the async tests can't share.
 @pytest.fixture(scope="module")
-def browser():
+def browser(request):
     assert (BUILT / "index.html").exists(), "The console has not been built. Run `make setup`."
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    # The shell is much cheaper: a whole browser draws its own toolbars for each page that a test opens.
+    shell = [] if request.node.get_closest_marker("whole_browser") else ["chromium-headless-shell"]
+    chromium = next(filter(None, map(shutil.which, shell + WHOLE_BROWSERS)), None)
     assert chromium, "Chromium is not on PATH."
     flags = [
         "--disable-background-networking",

@@ -11,6 +11,8 @@ from tests.support.files import present
 from tests.support.script import say
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.whole_browser
+
 PROBE = """
 <link rel="stylesheet" href="OUTSIDE/style"><link rel="prefetch" href="OUTSIDE/prefetch">
 <script src="OUTSIDE/script"></script>

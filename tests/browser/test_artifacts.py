@@ -1,6 +1,7 @@
 import io
 import re
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -8,6 +9,8 @@ from tests.browser.console import PLAIN_HOST, answers, button, composer, confirm
 from tests.support.files import present, publish
 from tests.support.proxy import Proxy
 from tests.support.script import say
+
+pytestmark = pytest.mark.whole_browser
 
 DIAGRAM = "```mermaid\nflowchart LR\n  gateway --> checkout --> db[(支付<br>database)]\n```"
 OPTION = '{"xAxis": {"data": ["09:25", "09:26"]}, "yAxis": {}, "series": [{"type": "bar", "data": [3, 90]}]}'

@@ -13,6 +13,8 @@ from tests.support.script import bash, call, say
 from tests.support.tasks import await_reports, await_tasks
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.servers
+
 COUNTED = f"echo ran >> runs; echo before; {wait_for_file('go')}; echo after; touch ended"
 
 

@@ -8,6 +8,8 @@ from tests.support.api import answers, of_kind, results, text_of, tokens
 from tests.support.script import Hold, bash, say
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.fixture
 def nodes(start_server, postgres, model):

@@ -1,5 +1,7 @@
 """A server that is killed or stopped in the middle of a turn."""
 
+import pytest
+
 from midwatch.accounts.access import load_caller
 from midwatch.sessions import inbox
 from midwatch.sessions.schemas import MessageRequest
@@ -8,6 +10,8 @@ from tests.support.api import answers, of_kind, questions, results, tokens
 from tests.support.postgres import Postgres
 from tests.support.script import Hold, Reply, bash, say, tool_call
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.servers
 
 QUICK_TAKEOVER = {"MIDWATCH_NODE_TIMEOUT_SECONDS": 2}
 

@@ -1,10 +1,14 @@
 import secrets
 from collections import Counter
 
+import pytest
+
 from tests.support.processes import Sleeper
 from tests.support.script import Hold, bash, call, say
 from tests.support.tasks import await_reports, await_tasks, cast, dispatch, reports, requests_of, tasks_of
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.servers
 
 
 def test_twenty_subagents_report_once_each_though_the_server_is_killed(start_server, database_setting, model):
