@@ -3,16 +3,20 @@ import * as audit from './audit'
 import * as common from './common'
 import * as composer from './composer'
 import * as environments from './environments'
+import * as runtime from './runtime'
 import * as session from './session'
 import * as settings from './settings'
 import * as shell from './shell'
 import * as tasks from './tasks'
+import * as turns from './turns'
 
 export const en = {
   ...common.en,
   ...shell.en,
   ...composer.en,
+  ...runtime.en,
   ...session.en,
+  ...turns.en,
   ...tasks.en,
   ...artifacts.en,
   ...settings.en,
@@ -23,7 +27,9 @@ export const zh = {
   ...common.zh,
   ...shell.zh,
   ...composer.zh,
+  ...runtime.zh,
   ...session.zh,
+  ...turns.zh,
   ...tasks.zh,
   ...artifacts.zh,
   ...settings.zh,
