@@ -65,6 +65,38 @@ const artifacts = createRoute({
   component: lazyRouteComponent(() => import('./features/artifacts/ArtifactsPage'), 'ArtifactsPage'),
 })
 
+const knowledge = createRoute({
+  getParentRoute: () => app,
+  path: 'knowledge',
+  component: lazyRouteComponent(() => import('./features/knowledge/KnowledgePage'), 'KnowledgePage'),
+})
+
+const plugins = createRoute({
+  getParentRoute: () => app,
+  path: 'plugins',
+  component: lazyRouteComponent(() => import('./features/plugins/PluginsLayout'), 'PluginsLayout'),
+})
+
+const firstPlugin = createRoute({
+  getParentRoute: () => plugins,
+  path: '/',
+  beforeLoad() {
+    throw redirect({ to: '/plugins/skills' })
+  },
+})
+
+const skills = createRoute({
+  getParentRoute: () => plugins,
+  path: 'skills',
+  component: lazyRouteComponent(() => import('./features/skills/SkillsPage'), 'SkillsPage'),
+})
+
+const mcp = createRoute({
+  getParentRoute: () => plugins,
+  path: 'mcp',
+  component: lazyRouteComponent(() => import('./features/mcp/McpPage'), 'McpPage'),
+})
+
 const settingsPages = () => import('./features/settings')
 
 const settings = createRoute({
@@ -93,6 +125,8 @@ export const router = createRouter({
       newChat,
       session,
       artifacts,
+      knowledge,
+      plugins.addChildren([firstPlugin, skills, mcp]),
       settings.addChildren([
         settingsPage('/', 'ProfilePage'),
         settingsPage('account', 'AccountPage'),

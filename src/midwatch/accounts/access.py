@@ -154,17 +154,33 @@ def in_callers_list(
 
 def may_use_scope(caller: Caller, team_id: int) -> bool:
     """For what the account (`team_id` 0) or a team provides, such as a runner."""
-    return not team_id or may_edit_scope(caller, team_id)
+    return not team_id or caller.is_admin or team_id in caller.team_ids
+
+
+def lists_scope(caller: Caller, team_id: int, asked_teams: list[int]) -> bool:
+    """As with sessions, an admin's list holds another team's only if they ask for it by id."""
+    return not team_id or team_id in caller.team_ids or (caller.is_admin and team_id in asked_teams)
 
 
 def may_edit_scope(caller: Caller, team_id: int) -> bool:
-    return caller.is_admin or team_id in caller.team_ids
+    """Being the creator gives no right, and an admin must join a team first."""
+    return team_id in caller.team_ids if team_id else caller.is_admin
 
 
-def require_scope(caller: Caller, team_id: int, action: Literal["use", "edit"], what: str) -> None:
-    if not (may_use_scope if action == "use" else may_edit_scope)(caller, team_id):
-        who = "its team, or an owner or admin," if team_id else "an owner or admin"
-        raise AccessDenied(f"Only {who} can {'use' if action == 'use' else 'manage'} {what}.")
+def may_move_scope(caller: Caller, team_id: int) -> bool:
+    """Out of it or into it. An admin may with any, to recover what an empty team has left."""
+    return caller.is_admin or may_edit_scope(caller, team_id)
+
+
+ScopeAction = Literal["use", "edit", "move"]
+
+
+def require_scope(caller: Caller, team_id: int, action: ScopeAction, what: str) -> None:
+    if action == "use" and not may_use_scope(caller, team_id):
+        raise AccessDenied(f"Only its team, or an owner or admin, can use {what}.")
+    if action != "use" and not (may_edit_scope if action == "edit" else may_move_scope)(caller, team_id):
+        advice = " Join the team first." if caller.is_admin else ""
+        raise AccessDenied(f"Only {'the team itself' if team_id else 'an owner or admin'} can manage {what}.{advice}")
 
 
 def may_approve(caller: Caller, session: Shareable, environment_team_id: int) -> bool:

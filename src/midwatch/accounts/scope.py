@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from midwatch.accounts import access, audit
-from midwatch.accounts.access import Caller
+from midwatch.accounts.access import Caller, ScopeAction
 from midwatch.accounts.models import Account, Team
 from midwatch.db.base import AccountId, Base, Transaction
 from midwatch.errors import InvalidParameter
@@ -33,6 +33,10 @@ class ScopedRow(Base):
     created_at: Mapped[int] = mapped_column(default=now_ms)
     updated_at: Mapped[int] = mapped_column(default=now_ms)
 
+    @property
+    def searched_text(self) -> str:
+        return self.name
+
 
 class ScopedListRequest(PageRequest):
     scope: Literal["all", "account", "team"] = "all"
@@ -47,6 +51,8 @@ class ScopedInfo(Reply):
     team_name: str
     enabled: bool
     can_edit: bool
+    can_move: bool
+    """To another scope. An admin may do so without `can_edit`."""
     created_by: int
     created_at: int
     updated_at: int
@@ -61,10 +67,15 @@ class Scoped(Generic[Row]):
 
     table: type[Row]
 
-    def find(self, tx: Transaction, caller: Caller, row_id: str, action: Literal["use", "edit"]) -> Row:
-        row = access.find_in_account(tx, caller, self.table, row_id, self.table.noun, lock=action == "edit")
-        access.require_scope(caller, row.team_id, action, f"the {row.noun} {row.name!r}")
+    def find(self, tx: Transaction, caller: Caller, row_id: str, action: ScopeAction) -> Row:
+        row = access.find_in_account(tx, caller, self.table, row_id, self.table.noun, lock=action != "use")
+        access.require_scope(caller, row.team_id, action, f"this {row.noun}")
         return row
+
+    def find_to_update(self, tx: Transaction, caller: Caller, row_id: str, team_id: int | None) -> Row:
+        """`team_id` is the one that the update gives, if it does."""
+        row = self.find(tx, caller, row_id, "move")
+        return self.find(tx, caller, row_id, "edit") if team_id in (None, row.team_id) else row
 
     def of_account(self, tx: Transaction, account_id: int, *conditions: ColumnElement[bool]) -> Sequence[Row]:
         query = select(self.table).where(self.table.account_id == account_id, *conditions)
@@ -76,14 +87,15 @@ class Scoped(Generic[Row]):
         rows = [
             row
             for row in self.of_account(tx, caller.account_id, *conditions)
-            if access.may_use_scope(caller, row.team_id) and _is_asked_for(row, request)
+            if access.lists_scope(caller, row.team_id, request.team_ids) and _is_asked_for(row, request)
         ]
         return rows[request.offset : request.offset + request.limit], len(rows)
 
-    def place(self, tx: Transaction, caller: Caller, row: Row, team_id: int, name: str) -> None:
-        """Gives a new or changed row its scope and its name, which is unique there."""
-        access.require_usable_team(tx, caller, team_id)
-        access.require_scope(caller, team_id, "edit", f"the whole account's {row.noun}s")
+    def place(
+        self, tx: Transaction, caller: Caller, row: Row, team_id: int, name: str, action: ScopeAction = "edit"
+    ) -> None:
+        """Gives a new row its scope and its name, which is unique there."""
+        self.require_place(tx, caller, team_id, action)
         tx.get(Account, caller.account_id, with_for_update=True)
         others = self.of_account(tx, caller.account_id, self.table.id != row.id)
         if len(others) >= MAX_PER_ACCOUNT:
@@ -92,19 +104,23 @@ class Scoped(Generic[Row]):
             raise InvalidParameter(f"name: another {row.noun} in this scope is called {name!r}.")
         row.team_id, row.name = team_id, name
 
-    def move(self, tx: Transaction, caller: Caller, row: Row, team_id: int, name: str) -> dict[str, Any]:
-        """`place` for a row that exists. Gives what it replaced, for the audit log."""
+    def require_place(self, tx: Transaction, caller: Caller, team_id: int, action: ScopeAction = "edit") -> None:
+        access.require_usable_team(tx, caller, team_id)
+        access.require_scope(caller, team_id, action, f"{'its' if team_id else 'shared'} {self.table.noun}s")
+
+    def move(self, tx: Transaction, caller: Caller, row: Row, team_id: int | None, name: str | None) -> dict[str, Any]:
+        """`place` for a row from `find_to_update`. None keeps a value. Gives what it replaced, for the audit log."""
+        team_id, name = row.team_id if team_id is None else team_id, name or row.name
         former: dict[str, Any] = {"former_name": row.name} if name != row.name else {}
         if team_id != row.team_id:
             former |= {"former_team_id": row.team_id, "former_team_name": scope_fields(tx, caller, row)["team_name"]}
-        self.place(tx, caller, row, team_id, name)
+        self.place(tx, caller, row, team_id, name, "move")
         return former
 
     def changed(self, tx: Transaction, caller: Caller, row: Row, how: str, **detail: Any) -> None:
         row.updated_at = now_ms()
-        audit.record(
-            tx, audit.Actor(caller.account_id, caller.person_id), f"{row.noun}.{how}", row.id, row.name, detail
-        )
+        action = f"{row.noun.lower().replace(' ', '_')}.{how}"
+        audit.record(tx, audit.Actor(caller.account_id, caller.person_id), action, row.id, row.name, detail)
 
     def set_enabled(self, tx: Transaction, caller: Caller, row_id: str, enabled: bool) -> None:
         row = self.find(tx, caller, row_id, "edit")
@@ -122,7 +138,7 @@ def _is_asked_for(row: ScopedRow, request: ScopedListRequest) -> bool:
         in_scope = request.scope != "account" and (not request.team_ids or row.team_id in request.team_ids)
     else:
         in_scope = request.scope == "account" or (request.scope == "all" and request.include_account)
-    return in_scope and request.query.strip().casefold() in row.name.casefold()
+    return in_scope and request.query.strip().casefold() in row.searched_text.casefold()
 
 
 def scope_fields(tx: Transaction, caller: Caller, row: ScopedRow) -> dict[str, Any]:
@@ -130,6 +146,7 @@ def scope_fields(tx: Transaction, caller: Caller, row: ScopedRow) -> dict[str, A
     derived = {
         "team_name": tx.get_one(Team, row.team_id).name if row.team_id else "",
         "can_edit": access.may_edit_scope(caller, row.team_id),
+        "can_move": access.may_move_scope(caller, row.team_id),
     }
     return {field: getattr(row, field) for field in ScopedInfo.model_fields.keys() - derived} | derived
 

@@ -1,16 +1,19 @@
 """The table of events."""
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from midwatch.db.base import AccountId, Base
 
+_IS_RESULT = text("kind = 'tool_result'")
+
 
 class EventRow(Base):
     __tablename__ = "events"
-    # One start and one result for each call, whatever a late worker tries.
     __table_args__ = (
-        Index(None, "session_id", "kind", "call_id", unique=True),
+        # One result for each call, whatever a late worker tries. It may have waited for a person several times.
+        Index(None, "session_id", "call_id", unique=True, sqlite_where=_IS_RESULT, postgresql_where=_IS_RESULT),
+        Index(None, "session_id", "kind", "call_id"),
         Index(None, "session_id", "invocation_id"),
     )
 

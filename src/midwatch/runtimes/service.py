@@ -30,13 +30,12 @@ class EnvironmentCatalog:
         return self._issue(tx, caller, row)
 
     def update(self, tx: Transaction, caller: Caller, request: schemas.UpdateEnvironmentRequest) -> EnvironmentInfo:
-        row = ENVIRONMENTS.find(tx, caller, request.environment_id, "edit")
-        team_id = row.team_id if request.team_id is None else request.team_id
-        if row.kind == "byoc" and team_id != row.team_id:
+        row = ENVIRONMENTS.find_to_update(tx, caller, request.environment_id, request.team_id)
+        if row.kind == "byoc" and request.team_id not in (None, row.team_id):
             raise InvalidParameter("team_id: a runner's scope is fixed. Create another runner for that scope.")
-        former = ENVIRONMENTS.move(tx, caller, row, team_id, request.name or row.name)
+        former = ENVIRONMENTS.move(tx, caller, row, request.team_id, request.name)
         fields = templates.apply(self.vault, caller, row, request)
-        ENVIRONMENTS.changed(tx, caller, row, "updated", team_id=team_id, fields=fields, **former)
+        ENVIRONMENTS.changed(tx, caller, row, "updated", team_id=row.team_id, fields=fields, **former)
         return _describe(tx, caller, row)
 
     def rotate_token(self, tx: Transaction, caller: Caller, environment_id: str) -> IssuedEnvironment:

@@ -53,6 +53,8 @@ class SessionRow(Base):
     environment_id: Mapped[Blank]
     environment_name: Mapped[Blank]
     approved_patterns: Mapped[list[str]] = mapped_column(JSON, default=list)
+    mounted_team_ids: Mapped[list[int]] = mapped_column(JSON, default=list)
+    """Its subagents share these, and a rewind keeps them."""
 
     # Who may write.
     epoch: Mapped[Count]

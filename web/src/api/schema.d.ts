@@ -1929,6 +1929,8 @@ export interface components {
             enabled: boolean;
             /** Can Edit */
             can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
             /** Created By */
             created_by: number;
             /** Created At */
@@ -2395,6 +2397,8 @@ export interface components {
             enabled: boolean;
             /** Can Edit */
             can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
             /** Created By */
             created_by: number;
             /** Created At */

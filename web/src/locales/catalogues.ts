@@ -3,10 +3,13 @@ import * as audit from './audit'
 import * as common from './common'
 import * as composer from './composer'
 import * as environments from './environments'
+import * as knowledge from './knowledge'
+import * as mcp from './mcp'
 import * as runtime from './runtime'
 import * as session from './session'
 import * as settings from './settings'
 import * as shell from './shell'
+import * as skills from './skills'
 import * as tasks from './tasks'
 import * as turns from './turns'
 
@@ -21,6 +24,9 @@ export const en = {
   ...artifacts.en,
   ...settings.en,
   ...environments.en,
+  ...knowledge.en,
+  ...skills.en,
+  ...mcp.en,
   ...audit.en,
 }
 export const zh = {
@@ -34,5 +40,8 @@ export const zh = {
   ...artifacts.zh,
   ...settings.zh,
   ...environments.zh,
+  ...knowledge.zh,
+  ...skills.zh,
+  ...mcp.zh,
   ...audit.zh,
 }

@@ -1,5 +1,6 @@
 export const en = {
   shell: {
+    plugins: 'Plugins',
     newChat: 'New chat',
     sidebar: 'Sidebar',
     openSidebar: 'Open sidebar',
@@ -108,6 +109,7 @@ export const en = {
 
 export const zh: typeof en = {
   shell: {
+    plugins: '插件',
     newChat: '新对话',
     sidebar: '侧边栏',
     openSidebar: '打开侧边栏',

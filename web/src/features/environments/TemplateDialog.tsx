@@ -2,7 +2,7 @@ import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { ScopePicker } from '@/features/scope/ScopePicker'
-import { useDefaultScope } from '@/features/scope/scopes'
+import { useDefaultScope, useReadOnlyReason } from '@/features/scope/scopes'
 import { Button } from '@/ui/Button'
 import { CodeField } from '@/ui/CodeField'
 import { Dialog } from '@/ui/Dialog'
@@ -39,6 +39,7 @@ export function TemplateDialog(props: { template?: Environment; onSaved?: () => 
   const [hosts, setHosts] = useState(template?.hosts.join('\n') ?? '')
   const [variables, setVariables] = useState(() => template?.variables.map((each) => draftOf(each)) ?? [])
   const readOnly = template?.can_edit === false
+  const readOnlyReason = useReadOnlyReason(template)
   const publicOnly = template?.hosts.filter((host) => !template.private_hosts.includes(host)) ?? []
 
   async function save({ text }: FormValues, form: HTMLFormElement) {
@@ -126,7 +127,7 @@ export function TemplateDialog(props: { template?: Environment; onSaved?: () => 
 
   if (readOnly) {
     return (
-      <Dialog title={template.name} description={t('scope.readOnly')} onClose={onClose}>
+      <Dialog title={template.name} description={readOnlyReason} onClose={onClose}>
         {controls}
         <div className="mt-5 text-right">
           <Button onClick={onClose}>{t('common.close')}</Button>

@@ -1,12 +1,14 @@
 import { Pencil } from 'lucide-react'
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { call } from '@/api/client'
+import { MoveButton } from '@/features/scope/MoveButton'
 import { ScopeBadge } from '@/features/scope/ScopeBadge'
 import { joinDetails, Row } from '@/features/settings/Section'
 import { Badge } from '@/ui/Badge'
 import { Button, IconButton } from '@/ui/Button'
 import { Actions } from './Actions'
-import type { Environment } from './list'
+import { refreshEnvironments, type Environment } from './list'
 import { TemplateDialog } from './TemplateDialog'
 
 export function TemplateRow({ template }: { template: Environment }) {
@@ -40,9 +42,17 @@ export function TemplateRow({ template }: { template: Environment }) {
           }
         />
       ) : (
-        <Button variant="ghost" onClick={() => setOpened(template)}>
-          {t('scope.view')}
-        </Button>
+        <>
+          <Button variant="ghost" onClick={() => setOpened(template)}>
+            {t('scope.view')}
+          </Button>
+          <MoveButton
+            resource={template}
+            onMove={(team_id) =>
+              call('environment/update', { environment_id: template.environment_id, team_id }).then(refreshEnvironments)
+            }
+          />
+        </>
       )}
       {opened && <TemplateDialog template={opened} onClose={() => setOpened(undefined)} />}
     </Row>

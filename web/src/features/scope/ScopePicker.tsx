@@ -1,6 +1,6 @@
 import { useTranslation } from 'react-i18next'
 import { SelectField } from '@/ui/Field'
-import { SHARED, useEditableScopes, type Scoped } from './scopes'
+import { SHARED, useEditableScopes, useTargetScopes, type Scoped } from './scopes'
 
 export function ScopePicker(props: {
   value: number
@@ -10,7 +10,8 @@ export function ScopePicker(props: {
 }) {
   const { t } = useTranslation()
   const { resource } = props
-  const scopes = [...useEditableScopes()]
+  const [forNew, forExisting] = [useEditableScopes(), useTargetScopes()]
+  const scopes = [...(resource ? forExisting : forNew)]
   if (resource && !scopes.some(({ value }) => value === resource.team_id)) {
     scopes.unshift({ value: resource.team_id, label: resource.team_name || t('scope.shared') })
   }

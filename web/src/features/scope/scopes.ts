@@ -13,9 +13,10 @@ export interface Scoped {
   team_name: string
   enabled: boolean
   can_edit: boolean
+  can_move: boolean
 }
 
-/** The teams whose resources the member sees and manages: all of them for an admin. */
+/** The teams whose resources the member can look at: all of them for an admin. */
 export function useTeamOptions() {
   const me = useMe()
   const isAdmin = useIsAdmin()
@@ -23,13 +24,25 @@ export function useTeamOptions() {
   return ((isAdmin && everyTeam) || me.teams).map((team) => ({ value: team.team_id, label: team.team_name }))
 }
 
-/** Where the member may put a resource. Empty for a member who is in no team. */
-export function useEditableScopes() {
+/** Where the member may move a resource to. */
+export function useTargetScopes() {
   const { t } = useTranslation()
   const teams = useTeamOptions()
   return useIsAdmin() ? [{ value: SHARED, label: t('scope.shared') }, ...teams] : teams
 }
 
+/** Where the member may create a resource. Empty for a member who is in no team. */
+export function useEditableScopes() {
+  const { teams } = useMe()
+  return useTargetScopes().filter(({ value }) => value === SHARED || teams.some((team) => team.team_id === value))
+}
+
 export function useDefaultScope(): number {
   return useEditableScopes()[0]?.value ?? SHARED
+}
+
+/** Why the member can't change it. */
+export function useReadOnlyReason(resource?: Scoped): string {
+  const { t } = useTranslation()
+  return resource?.team_id ? t('scope.readOnlyTeam', { team: resource.team_name }) : t('scope.readOnly')
 }

@@ -1,7 +1,8 @@
-import { Link, Outlet } from '@tanstack/react-router'
+import { Outlet } from '@tanstack/react-router'
 import { useTranslation } from 'react-i18next'
 import { useIsAdmin } from '@/api/queries'
 import { Page } from '@/features/shell/Page'
+import { PageTabs } from '@/ui/PageTabs'
 
 const TABS = [
   { to: '/settings', title: 'profile.title' },
@@ -21,18 +22,10 @@ export function SettingsLayout() {
     <Page header={<h1 className="font-medium">{t('settings.title')}</h1>}>
       <div className="relative min-h-0 flex-1 overflow-y-auto">
         <div className="column space-y-8 pt-5 pb-12">
-          <nav aria-label={t('settings.title')} className="grid grid-cols-3 gap-1 sm:flex sm:flex-wrap">
-            {tabs.map(({ to, title }) => (
-              <Link
-                key={to}
-                to={to}
-                activeOptions={{ exact: true, includeSearch: false }}
-                className="rounded-lg px-1 py-1.5 sm:px-3 text-center text-sm font-medium text-muted hover:text-ink aria-[current=page]:bg-hover aria-[current=page]:text-ink max-sm:border pointer-coarse:py-2.5"
-              >
-                {t(title)}
-              </Link>
-            ))}
-          </nav>
+          <PageTabs
+            label={t('settings.title')}
+            tabs={tabs.map(({ to, title }) => ({ to, title: t(title), exact: true }))}
+          />
           <Outlet />
         </div>
       </div>

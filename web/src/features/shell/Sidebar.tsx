@@ -1,5 +1,5 @@
 import { Link } from '@tanstack/react-router'
-import { Files, Settings, SquarePen } from 'lucide-react'
+import { Blocks, BookOpen, Files, Settings, SquarePen } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { Logo } from '@/ui/Logo'
 import { useQuestionAlerts } from './attention/useQuestionAlerts'
@@ -29,6 +29,14 @@ export function SidebarContent() {
         <Link to="/artifacts" className={SIDEBAR_ROW}>
           <Files className="text-muted" />
           {t('artifacts.title')}
+        </Link>
+        <Link to="/knowledge" className={SIDEBAR_ROW}>
+          <BookOpen className="text-muted" />
+          {t('knowledge.title')}
+        </Link>
+        <Link to="/plugins" className={SIDEBAR_ROW}>
+          <Blocks className="text-muted" />
+          {t('shell.plugins')}
         </Link>
       </div>
       <Chats />

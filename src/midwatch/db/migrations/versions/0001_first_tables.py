@@ -128,6 +128,63 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_environments_account_id"), ["account_id"], unique=False)
 
     op.create_table(
+        "knowledge_packs",
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("deleted", sa.JSON(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("team_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_by", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_knowledge_packs_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_packs")),
+        sa.UniqueConstraint("account_id", "team_id", name=op.f("uq_knowledge_packs_account_id_team_id")),
+    )
+    with op.batch_alter_table("knowledge_packs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_knowledge_packs_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
+        "mcp_servers",
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("transport", sa.Text(), nullable=False),
+        sa.Column("command", sa.Text(), nullable=False),
+        sa.Column("args", sa.JSON(), nullable=False),
+        sa.Column("env", sa.JSON(), nullable=False),
+        sa.Column("headers", sa.JSON(), nullable=False),
+        sa.Column("connect_timeout", sa.BigInteger(), nullable=False),
+        sa.Column("call_timeout", sa.BigInteger(), nullable=False),
+        sa.Column("approval", sa.Text(), nullable=False),
+        sa.Column("trusted_tools", sa.JSON(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("by_admin", sa.Boolean(), nullable=False),
+        sa.Column("environments", sa.JSON(), nullable=False),
+        sa.Column("auth_mode", sa.Text(), nullable=False),
+        sa.Column("secret_schema", sa.Text(), nullable=False),
+        sa.Column("oauth_client", sa.JSON(), nullable=False),
+        sa.Column("allow_insecure_oauth_http", sa.Boolean(), nullable=False),
+        sa.Column("allow_insecure_tls_skip_verify", sa.Boolean(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("team_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_by", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_mcp_servers_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mcp_servers")),
+    )
+    with op.batch_alter_table("mcp_servers", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_mcp_servers_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
         "members",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -191,6 +248,7 @@ def upgrade() -> None:
         sa.Column("environment_id", sa.Text(), nullable=False),
         sa.Column("environment_name", sa.Text(), nullable=False),
         sa.Column("approved_patterns", sa.JSON(), nullable=False),
+        sa.Column("mounted_team_ids", sa.JSON(), nullable=False),
         sa.Column("epoch", sa.BigInteger(), nullable=False),
         sa.Column("claims", sa.BigInteger(), nullable=False),
         sa.Column("stop_requested", sa.Boolean(), nullable=False),
@@ -227,6 +285,35 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sessions_root_id"), ["root_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_team_id_updated_at"), ["team_id", "updated_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_turn_seq"), ["turn_seq"], unique=False)
+
+    op.create_table(
+        "skills",
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("license", sa.Text(), nullable=False),
+        sa.Column("tags", sa.JSON(), nullable=False),
+        sa.Column("tools", sa.JSON(), nullable=False),
+        sa.Column("venues", sa.JSON(), nullable=False),
+        sa.Column("object_key", sa.Text(), nullable=False),
+        sa.Column("filename", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("checksum", sa.Text(), nullable=False),
+        sa.Column("file_count", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("team_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_by", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_skills_account_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_skills")),
+    )
+    with op.batch_alter_table("skills", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_skills_account_id"), ["account_id"], unique=False)
 
     op.create_table(
         "teams",
@@ -282,6 +369,27 @@ def upgrade() -> None:
         sa.UniqueConstraint("session_id", "path", name=op.f("uq_attachments_session_id_path")),
     )
     op.create_table(
+        "credentials",
+        sa.Column("resource_id", sa.Text(), nullable=False),
+        sa.Column("person_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("sealed", sa.Text(), nullable=False),
+        sa.Column("usable", sa.Boolean(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_credentials_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["members.id"], name=op.f("fk_credentials_person_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("resource_id", "person_id", "key", name=op.f("pk_credentials")),
+    )
+    with op.batch_alter_table("credentials", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_credentials_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
         "events",
         sa.Column("session_id", sa.Text(), nullable=False),
         sa.Column("seq", sa.BigInteger(), autoincrement=False, nullable=False),
@@ -299,10 +407,17 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("events", schema=None) as batch_op:
         batch_op.create_index(
+            batch_op.f("ix_events_session_id_call_id"),
+            ["session_id", "call_id"],
+            unique=True,
+            sqlite_where=sa.text("kind = 'tool_result'"),
+            postgresql_where=sa.text("kind = 'tool_result'"),
+        )
+        batch_op.create_index(
             batch_op.f("ix_events_session_id_invocation_id"), ["session_id", "invocation_id"], unique=False
         )
         batch_op.create_index(
-            batch_op.f("ix_events_session_id_kind_call_id"), ["session_id", "kind", "call_id"], unique=True
+            batch_op.f("ix_events_session_id_kind_call_id"), ["session_id", "kind", "call_id"], unique=False
         )
 
     op.create_table(
@@ -342,6 +457,26 @@ def upgrade() -> None:
     with op.batch_alter_table("invites", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_invites_person_id"), ["person_id"], unique=False)
 
+    op.create_table(
+        "knowledge_files",
+        sa.Column("pack_id", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("checksum", sa.Text(), nullable=False),
+        sa.Column("references", sa.JSON(), nullable=False),
+        sa.Column("updated_by", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_knowledge_files_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["pack_id"], ["knowledge_packs.id"], name=op.f("fk_knowledge_files_pack_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("pack_id", "path", name=op.f("pk_knowledge_files")),
+    )
     op.create_table(
         "session_files",
         sa.Column("id", sa.Text(), nullable=False),

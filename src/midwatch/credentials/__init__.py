@@ -1,0 +1,1 @@
+"""Members' own secrets and OAuth grants for the services that the agent calls."""
