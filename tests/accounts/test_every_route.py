@@ -20,10 +20,11 @@ VALID = {
     "base_url": "http://127.0.0.1:1/v1",
     "api_key": "a-key",
     "url": "http://127.0.0.1:1/",
+    "content_b64": "",
     "file": ("a.log", b"x"),
 }
 SESSION_STATE = ("is_running", "session_name", "archived_at", "share_enabled")
-LISTED = ("member", "team", "key", "model", "artifact/gallery", "environment", "audit")
+LISTED = ("member", "team", "key", "model", "artifact/gallery", "environment", "knowledge/pack", "audit")
 SECRET = "private-to-the-first-account"
 
 
@@ -97,6 +98,8 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "task_id": victim.get(session_id)["tasks"][0]["task_id"],
         "file_id": files[SECRET]["file_id"],
         "artifact_id": artifact["artifact_id"],
+        "pack_id": victim.call("knowledge/pack/ensure", scope="team", scope_id=team_id)["pack_id"],
+        "scope_id": team_id,
     }
 
     def holdings():

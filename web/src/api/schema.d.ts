@@ -551,6 +551,176 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/knowledge/pack/ensure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ensure Pack */
+        post: operations["ensure_pack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/pack/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Packs */
+        post: operations["list_packs"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/pack/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Pack */
+        post: operations["get_pack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/pack/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move Pack */
+        post: operations["move_pack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/pack/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Pack */
+        post: operations["delete_pack"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/file/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Knowledge Files */
+        post: operations["list_knowledge_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/file/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Knowledge File */
+        post: operations["get_knowledge_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/file/put": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put Knowledge File */
+        post: operations["put_knowledge_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/file/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rename Knowledge File */
+        post: operations["rename_knowledge_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/knowledge/file/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Knowledge File */
+        post: operations["delete_knowledge_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/model/list": {
         parameters: {
             query?: never;
@@ -1870,6 +2040,23 @@ export interface components {
             /** Person Name */
             person_name: string;
         };
+        /** DeleteFileRequest */
+        DeleteFileRequest: {
+            /**
+             * Pack Id
+             * @default
+             */
+            pack_id?: string;
+            /** Rel Path */
+            rel_path: string;
+            /** Expected Version */
+            expected_version?: number | null;
+            /**
+             * Force
+             * @default false
+             */
+            force?: boolean;
+        };
         /** EditMessageRequest */
         EditMessageRequest: {
             /** Session Id */
@@ -1886,6 +2073,19 @@ export interface components {
              * @enum {string}
              */
             result: "updated" | "consumed" | "removed";
+        };
+        /** EnsurePackRequest */
+        EnsurePackRequest: {
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "team" | "account";
+            /**
+             * Scope Id
+             * @default 0
+             */
+            scope_id?: number;
         };
         /**
          * EnvironmentDetail
@@ -2122,6 +2322,32 @@ export interface components {
              */
             comment?: string;
         };
+        /** FileChange */
+        FileChange: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "ok" | "conflict";
+            /** Version */
+            version: number;
+            file: components["schemas"]["KnowledgeFileInfo"] | null;
+            /**
+             * Warnings
+             * @default []
+             */
+            warnings: components["schemas"]["ReferenceWarning"][];
+            /**
+             * Content B64
+             * @default
+             */
+            content_b64: string;
+            /**
+             * Content
+             * @default
+             */
+            content: string;
+        };
         /** FileInfo */
         FileInfo: {
             /** Object Key */
@@ -2180,6 +2406,14 @@ export interface components {
             text: string;
             /** Truncated */
             truncated: boolean;
+        };
+        /** FilesRequest */
+        FilesRequest: {
+            /**
+             * Pack Id
+             * @default
+             */
+            pack_id?: string;
         };
         /** ForgetApprovalRequest */
         ForgetApprovalRequest: {
@@ -2492,6 +2726,54 @@ export interface components {
         KeyRequest: {
             /** Key Id */
             key_id: string;
+        };
+        /** KnowledgeFileContent */
+        KnowledgeFileContent: {
+            file: components["schemas"]["KnowledgeFileInfo"];
+            /** Content B64 */
+            content_b64: string;
+            /** Content */
+            content: string;
+        };
+        /** KnowledgeFileInfo */
+        KnowledgeFileInfo: {
+            /** Rel Path */
+            rel_path: string;
+            /** Size Bytes */
+            size_bytes: number;
+            /** Checksum */
+            checksum: string;
+            /** Version */
+            version: number;
+            /** Updated By */
+            updated_by: number;
+            /** Updated By Name */
+            updated_by_name: string;
+            /** Updated At */
+            updated_at: number;
+            /** References */
+            references: string[];
+        };
+        /** KnowledgeFileList */
+        KnowledgeFileList: {
+            /** Files */
+            files: components["schemas"]["KnowledgeFileInfo"][];
+            /** Total */
+            total: number;
+            /** Version */
+            version: number;
+            /** Warnings */
+            warnings: components["schemas"]["ReferenceWarning"][];
+        };
+        /** KnowledgeFileRequest */
+        KnowledgeFileRequest: {
+            /**
+             * Pack Id
+             * @default
+             */
+            pack_id?: string;
+            /** Rel Path */
+            rel_path: string;
         };
         /**
          * LimitDetail
@@ -2872,6 +3154,13 @@ export interface components {
             /** Latency Ms */
             latency_ms: number;
         };
+        /** MovePackRequest */
+        MovePackRequest: {
+            /** Pack Id */
+            pack_id: string;
+            /** Team Id */
+            team_id: number;
+        };
         /** NewKey */
         NewKey: {
             /** Key Id */
@@ -2957,6 +3246,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["EnvironmentList"];
         };
+        /** Ok[FileChange] */
+        Ok_FileChange_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["FileChange"];
+        };
         /** Ok[FileText] */
         Ok_FileText_: {
             /** Request Id */
@@ -2992,6 +3287,18 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["KeyList"];
+        };
+        /** Ok[KnowledgeFileContent] */
+        Ok_KnowledgeFileContent_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["KnowledgeFileContent"];
+        };
+        /** Ok[KnowledgeFileList] */
+        Ok_KnowledgeFileList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["KnowledgeFileList"];
         };
         /** Ok[Me] */
         Ok_Me_: {
@@ -3035,6 +3342,18 @@ export interface components {
             request_id: string;
             /** Data */
             data: null;
+        };
+        /** Ok[PackInfo] */
+        Ok_PackInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["PackInfo"];
+        };
+        /** Ok[PackList] */
+        Ok_PackList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["PackList"];
         };
         /** Ok[ServerInfo] */
         Ok_ServerInfo_: {
@@ -3112,6 +3431,54 @@ export interface components {
              * @default
              */
             task_id?: string;
+        };
+        /** PackInfo */
+        PackInfo: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /** Pack Id */
+            pack_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Scope
+             * @enum {string}
+             */
+            scope: "account" | "team";
+            /** Scope Id */
+            scope_id: number;
+            /** File Count */
+            file_count: number;
+            /** Total Bytes */
+            total_bytes: number;
+            /** Version */
+            version: number;
+        };
+        /** PackList */
+        PackList: {
+            /** Packs */
+            packs: components["schemas"]["PackInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** PackRequest */
+        PackRequest: {
+            /** Pack Id */
+            pack_id: string;
         };
         /** PageRequest */
         PageRequest: {
@@ -3205,6 +3572,20 @@ export interface components {
              */
             title?: string;
         };
+        /** PutFileRequest */
+        PutFileRequest: {
+            /**
+             * Pack Id
+             * @default
+             */
+            pack_id?: string;
+            /** Rel Path */
+            rel_path: string;
+            /** Expected Version */
+            expected_version?: number | null;
+            /** Content B64 */
+            content_b64: string;
+        };
         /** Question */
         Question: {
             /** Question */
@@ -3239,12 +3620,44 @@ export interface components {
             /** Invocation Id */
             invocation_id: string;
         };
+        /** ReferenceWarning */
+        ReferenceWarning: {
+            /**
+             * Code
+             * @default unresolved_reference
+             * @constant
+             */
+            code: "unresolved_reference";
+            /** Ref */
+            ref: string;
+            /** Referenced By */
+            referenced_by: string[];
+        };
         /** RenameArtifactRequest */
         RenameArtifactRequest: {
             /** Artifact Id */
             artifact_id: string;
             /** Title */
             title: string;
+        };
+        /** RenameFileRequest */
+        RenameFileRequest: {
+            /**
+             * Pack Id
+             * @default
+             */
+            pack_id?: string;
+            /** Rel Path */
+            rel_path: string;
+            /** Expected Version */
+            expected_version?: number | null;
+            /**
+             * Force
+             * @default false
+             */
+            force?: boolean;
+            /** New Rel Path */
+            new_rel_path: string;
         };
         /** RenameRequest */
         RenameRequest: {
@@ -3323,6 +3736,40 @@ export interface components {
              * @default 0
              */
             team_id?: number;
+        };
+        /** ScopedListRequest */
+        ScopedListRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Scope
+             * @default all
+             * @enum {string}
+             */
+            scope?: "all" | "account" | "team";
+            /**
+             * Team Ids
+             * @default []
+             */
+            team_ids?: number[];
+            /**
+             * Include Account
+             * @default true
+             */
+            include_account?: boolean;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
         };
         /** SearchMatch */
         SearchMatch: {
@@ -5028,6 +5475,336 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_ServerInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    ensure_pack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EnsurePackRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_PackInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_packs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ScopedListRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_PackList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_pack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PackRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_PackInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    move_pack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MovePackRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_PackInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_pack: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PackRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_knowledge_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["FilesRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_KnowledgeFileList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_knowledge_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KnowledgeFileRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_KnowledgeFileContent_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    put_knowledge_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PutFileRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_FileChange_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    rename_knowledge_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameFileRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_FileChange_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_knowledge_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeleteFileRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_FileChange_"];
                 };
             };
             /** @description A failure */
