@@ -27,6 +27,11 @@ export const en = {
     text: 'text',
     undo: 'Undo',
   },
+  diff: {
+    title: 'Changes',
+    added: 'Added:',
+    removed: 'Removed:',
+  },
   errors: {
     unreachable: "The server can't be reached. Check your connection and try again.",
     throttled: 'Too many attempts. Wait a little, then try again.',
@@ -88,6 +93,11 @@ export const zh: typeof en = {
     shrink: '并排显示',
     text: '文本',
     undo: '撤销',
+  },
+  diff: {
+    title: '改动',
+    added: '新增：',
+    removed: '删除：',
   },
   errors: {
     unreachable: '无法连接服务器，请检查网络后重试。',
