@@ -8,6 +8,7 @@ import pytest
 from tests.support.api import Api, failure_of, parts
 from tests.support.files import present, publish
 from tests.support.script import Hold, bash, say
+from tests.support.skills import skill_zip, upload_skill
 
 PUBLIC = {
     "/healthz",
@@ -24,7 +25,7 @@ VALID = {
     "file": ("a.log", b"x"),
 }
 SESSION_STATE = ("is_running", "session_name", "archived_at", "share_enabled")
-LISTED = ("member", "team", "key", "model", "artifact/gallery", "environment", "knowledge/pack", "audit")
+LISTED = ("member", "team", "key", "model", "artifact/gallery", "environment", "knowledge/pack", "skill", "audit")
 SECRET = "private-to-the-first-account"
 
 
@@ -100,6 +101,7 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "artifact_id": artifact["artifact_id"],
         "pack_id": victim.call("knowledge/pack/ensure", scope="team", scope_id=team_id)["pack_id"],
         "scope_id": team_id,
+        "skill_id": upload_skill(victim, skill_zip(SECRET))["skill_id"],
     }
 
     def holdings():

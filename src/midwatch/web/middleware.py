@@ -6,12 +6,13 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from midwatch.errors import EntityTooLarge
-from midwatch.settings import MEGABYTE, Settings
+from midwatch.settings import MAX_SKILL_MB, MEGABYTE, Settings
 from midwatch.web.envelope import failure
 
 MAX_JSON_MB = 2
 MULTIPART_OVERHEAD = 64 * 1024
 UPLOAD_PATH_ENDING = "/upload"
+SKILL_UPLOAD_PATH = "/safari/skill/upload"
 
 SAFETY_HEADERS = {
     "Content-Security-Policy": (
@@ -65,6 +66,7 @@ class Gateway:
 
     def _body_limit(self, path: str) -> tuple[int, EntityTooLarge]:
         if path.endswith(UPLOAD_PATH_ENDING):
-            limit = self._max_file_mb * MEGABYTE + MULTIPART_OVERHEAD
-            return limit, EntityTooLarge(f"The file is over the limit of {self._max_file_mb} MB.")
+            megabytes = MAX_SKILL_MB if path == SKILL_UPLOAD_PATH else self._max_file_mb
+            limit = megabytes * MEGABYTE + MULTIPART_OVERHEAD
+            return limit, EntityTooLarge(f"The file is over the limit of {megabytes} MB.")
         return MAX_JSON_MB * MEGABYTE, EntityTooLarge(f"The request is over the limit of {MAX_JSON_MB} MB.")
