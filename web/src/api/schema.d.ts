@@ -1452,6 +1452,216 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/skill/upload": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Upload Skill */
+        post: operations["upload_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/save": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save File As Skill */
+        post: operations["save_file_as_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Skills */
+        post: operations["list_skills"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/available": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * List Available Skills
+         * @description What `/name` can call in a session, or in a new chat.
+         */
+        post: operations["list_available_skills"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Skill */
+        post: operations["get_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move Skill */
+        post: operations["move_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable Skill */
+        post: operations["enable_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/disable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Disable Skill */
+        post: operations["disable_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Skill */
+        post: operations["delete_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/download": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Download Skill
+         * @description The archive as it was uploaded, with no envelope.
+         */
+        post: operations["download_skill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/file/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Skill Files */
+        post: operations["list_skill_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/skill/file/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read Skill File */
+        post: operations["read_skill_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/session/task/list": {
         parameters: {
             query?: never;
@@ -1592,15 +1802,45 @@ export interface components {
             /** Patterns */
             patterns: string[];
         };
-        /** ArchiveRequest */
-        ArchiveRequest: {
-            /** Session Id */
-            session_id: string;
+        /** ArchiveListing */
+        ArchiveListing: {
+            /** Files */
+            files: components["schemas"]["ArchivedFile"][];
+            /** Skill Name */
+            skill_name: string;
+            /** Description */
+            description: string;
+            /** Problem */
+            problem: string;
+        };
+        /** ArchivedFile */
+        ArchivedFile: {
+            /** Path */
+            path: string;
+            /** Size */
+            size: number;
+            /** Executable */
+            executable: boolean;
+        };
+        /** ArchivedFileRequest */
+        ArchivedFileRequest: {
             /**
-             * Archived
-             * @default true
+             * Skill Id
+             * @default
              */
-            archived?: boolean;
+            skill_id?: string;
+            /**
+             * File Id
+             * @default
+             */
+            file_id?: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+            /** Path */
+            path: string;
         };
         /** ArtifactInfo */
         ArtifactInfo: {
@@ -1714,6 +1954,35 @@ export interface components {
             /** Signed In */
             signed_in: boolean;
         };
+        /** AvailableSkill */
+        AvailableSkill: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Builtin */
+            builtin: boolean;
+        };
+        /** AvailableSkills */
+        AvailableSkills: {
+            /** Skills */
+            skills: components["schemas"]["AvailableSkill"][];
+        };
+        /** AvailableSkillsRequest */
+        AvailableSkillsRequest: {
+            /**
+             * Session Id
+             * @default
+             */
+            session_id?: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /** Environment Kind */
+            environment_kind?: ("cloud" | "byoc") | "auto" | null;
+        };
         /** Body_upload_attachment */
         Body_upload_attachment: {
             /** Session Id */
@@ -1729,6 +1998,28 @@ export interface components {
              * @default
              */
             relative_path?: string;
+        };
+        /** Body_upload_skill */
+        Body_upload_skill: {
+            /**
+             * File
+             * Format: binary
+             */
+            file: string;
+            /** Team Id */
+            team_id?: number | null;
+            /**
+             * Replace
+             * @description Replace the scope's skill of the same name.
+             * @default false
+             */
+            replace?: boolean;
+            /**
+             * Skill Id
+             * @description Replace this skill, whatever its name.
+             * @default
+             */
+            skill_id?: string;
         };
         /** BoundEnvironment */
         BoundEnvironment: {
@@ -2942,6 +3233,45 @@ export interface components {
              */
             include_subagent_sessions?: boolean;
         };
+        /** ListSkillsRequest */
+        ListSkillsRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Scope
+             * @default all
+             * @enum {string}
+             */
+            scope?: "all" | "account" | "team";
+            /**
+             * Team Ids
+             * @default []
+             */
+            team_ids?: number[];
+            /**
+             * Include Account
+             * @default true
+             */
+            include_account?: boolean;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+            /**
+             * Include Builtin
+             * @default false
+             */
+            include_builtin?: boolean;
+        };
         /** LoginRequest */
         LoginRequest: {
             /** Email */
@@ -3161,6 +3491,13 @@ export interface components {
             /** Team Id */
             team_id: number;
         };
+        /** MoveSkillRequest */
+        MoveSkillRequest: {
+            /** Skill Id */
+            skill_id: string;
+            /** Team Id */
+            team_id?: number | null;
+        };
         /** NewKey */
         NewKey: {
             /** Key Id */
@@ -3173,6 +3510,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["Accepted"];
+        };
+        /** Ok[ArchiveListing] */
+        Ok_ArchiveListing_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ArchiveListing"];
         };
         /** Ok[ArtifactInfo] */
         Ok_ArtifactInfo_: {
@@ -3197,6 +3540,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["AuthStatus"];
+        };
+        /** Ok[AvailableSkills] */
+        Ok_AvailableSkills_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["AvailableSkills"];
         };
         /** Ok[CallOutput] */
         Ok_CallOutput_: {
@@ -3384,6 +3733,18 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["SignedFile"];
+        };
+        /** Ok[SkillInfo] */
+        Ok_SkillInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["SkillInfo"];
+        };
+        /** Ok[SkillList] */
+        Ok_SkillList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["SkillList"];
         };
         /** Ok[TaskDetail] */
         Ok_TaskDetail_: {
@@ -3737,6 +4098,26 @@ export interface components {
              */
             team_id?: number;
         };
+        /** SaveSkillRequest */
+        SaveSkillRequest: {
+            /** File Id */
+            file_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /**
+             * Replace
+             * @default false
+             */
+            replace?: boolean;
+        };
         /** ScopedListRequest */
         ScopedListRequest: {
             /**
@@ -3980,6 +4361,74 @@ export interface components {
              * @enum {string}
              */
             publication: "unavailable" | "unpublished" | "published" | "differs";
+        };
+        /** SkillInfo */
+        SkillInfo: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /** Skill Id */
+            skill_id: string;
+            /** Skill Name */
+            skill_name: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Content */
+            content: string;
+            /** Version */
+            version: string;
+            /** Author */
+            author: string;
+            /** License */
+            license: string;
+            /** Tags */
+            tags: string[];
+            /** Tools */
+            tools: string[];
+            /** Venues */
+            venues: string[];
+            /** Checksum */
+            checksum: string;
+            /** Filename */
+            filename: string;
+            /** Size */
+            size: number;
+            /** File Count */
+            file_count: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "enabled" | "disabled";
+            /** Builtin */
+            builtin: boolean;
+        };
+        /** SkillList */
+        SkillList: {
+            /** Skills */
+            skills: components["schemas"]["SkillInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** SkillRequest */
+        SkillRequest: {
+            /** Skill Id */
+            skill_id: string;
         };
         /** Skipped */
         Skipped: {
@@ -4436,6 +4885,37 @@ export interface components {
         ViewRequest: {
             /** Session Id */
             session_id: string;
+            /**
+             * Share Token
+             * @default
+             */
+            share_token?: string;
+        };
+        /** ArchiveRequest */
+        midwatch__sessions__schemas__ArchiveRequest: {
+            /** Session Id */
+            session_id: string;
+            /**
+             * Archived
+             * @default true
+             */
+            archived?: boolean;
+        };
+        /**
+         * ArchiveRequest
+         * @description Names a skill, or a file that holds one.
+         */
+        midwatch__skills__schemas__ArchiveRequest: {
+            /**
+             * Skill Id
+             * @default
+             */
+            skill_id?: string;
+            /**
+             * File Id
+             * @default
+             */
+            file_id?: string;
             /**
              * Share Token
              * @default
@@ -6553,7 +7033,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ArchiveRequest"];
+                "application/json": components["schemas"]["midwatch__sessions__schemas__ArchiveRequest"];
             };
         };
         responses: {
@@ -7224,6 +7704,400 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    upload_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": components["schemas"]["Body_upload_skill"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SkillInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    save_file_as_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveSkillRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SkillInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_skills: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListSkillsRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SkillList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_available_skills: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AvailableSkillsRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AvailableSkills_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SkillInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    move_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MoveSkillRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SkillInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    enable_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    disable_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    download_skill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SkillRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_skill_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["midwatch__skills__schemas__ArchiveRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ArchiveListing_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    read_skill_file: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ArchivedFileRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_FileText_"];
                 };
             };
             /** @description A failure */
