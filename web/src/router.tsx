@@ -2,6 +2,7 @@ import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirec
 import { call } from './api/client'
 import { meQuery, queryClient, serverQuery } from './api/queries'
 import { auditSearch } from './features/audit/search'
+import { knowledgeSearch } from './features/knowledge/search'
 import { CrashPage, LoadingPage, NotFoundPage } from './features/shell/RouteStates'
 import { showLanguage } from './locales'
 
@@ -68,6 +69,7 @@ const artifacts = createRoute({
 const knowledge = createRoute({
   getParentRoute: () => app,
   path: 'knowledge',
+  validateSearch: knowledgeSearch,
   component: lazyRouteComponent(() => import('./features/knowledge/KnowledgePage'), 'KnowledgePage'),
 })
 

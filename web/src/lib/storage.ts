@@ -40,6 +40,10 @@ function onStoredChange(listener: () => void): () => void {
 /** What the browser refused to keep. It lasts as long as the page. */
 const unsaved = new Map<string, string>()
 
+export function recall(key: string, store: KeyValueStore = browserStorage): string {
+  return unsaved.get(key) ?? store.get(key) ?? ''
+}
+
 /** A stored value, the same wherever it is used. Blank until it is set. */
 export function useRemembered(key: string, store: KeyValueStore = browserStorage): [string, (value: string) => void] {
   function remember(value: string) {
@@ -48,5 +52,5 @@ export function useRemembered(key: string, store: KeyValueStore = browserStorage
     else unsaved.set(key, value)
     for (const listener of listeners) listener()
   }
-  return [useSyncExternalStore(onStoredChange, () => unsaved.get(key) ?? store.get(key) ?? ''), remember]
+  return [useSyncExternalStore(onStoredChange, () => recall(key, store)), remember]
 }

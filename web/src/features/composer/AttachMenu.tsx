@@ -1,11 +1,11 @@
 import { FileUp, FolderUp, Plus } from 'lucide-react'
-import { useRef, type ChangeEvent } from 'react'
+import { useRef, type ChangeEvent, type ReactElement } from 'react'
 import { useTranslation } from 'react-i18next'
 import { IconButton } from '@/ui/Button'
 import { Menu, MenuGroup, MenuItem } from '@/ui/Menu'
 import { pickedFolders, type Offer } from './folders'
 
-export function AttachMenu({ onOffer }: { onOffer: (offers: Offer[]) => void }) {
+export function AttachMenu({ onOffer, trigger }: { onOffer: (offers: Offer[]) => void; trigger?: ReactElement }) {
   const { t } = useTranslation()
   const picker = useRef<HTMLInputElement>(null)
 
@@ -28,9 +28,11 @@ export function AttachMenu({ onOffer }: { onOffer: (offers: Offer[]) => void }) 
       <input ref={picker} type="file" multiple hidden onChange={picked} />
       <Menu
         trigger={
-          <IconButton label={t('composer.attach')}>
-            <Plus />
-          </IconButton>
+          trigger ?? (
+            <IconButton label={t('composer.attach')}>
+              <Plus />
+            </IconButton>
+          )
         }
       >
         <MenuGroup>

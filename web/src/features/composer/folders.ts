@@ -4,6 +4,8 @@ export interface OfferedFolder {
   name: string
   /** By path inside the folder. One that the browser couldn't open has no file. */
   entries: { path: string; file?: File }[]
+  /** The hidden files and folders that were passed over. */
+  ignored?: Set<string>
 }
 
 export type Offer = File | OfferedFolder
@@ -17,24 +19,27 @@ export function pickedFolders(files: File[]): OfferedFolder[] {
   const folders = new Map<string, OfferedFolder>()
   for (const file of files) {
     const [name = '', ...steps] = file.webkitRelativePath.split('/')
-    const folder = folders.get(name) ?? { name, entries: [] }
+    const folder = folders.get(name) ?? { name, entries: [], ignored: new Set() }
     folders.set(name, folder)
-    if (!steps.some(isIgnored)) folder.entries.push({ path: steps.join('/'), file })
+    const hidden = steps.findIndex(isIgnored)
+    if (hidden < 0) folder.entries.push({ path: steps.join('/'), file })
+    else folder.ignored?.add(steps.slice(0, hidden + 1).join('/'))
   }
   return [...folders.values()]
 }
 
 /** Stops one file past the limit, so that a home folder dropped by mistake is refused at once. */
-export async function droppedFolder(root: FileSystemDirectoryEntry): Promise<OfferedFolder> {
+export async function droppedFolder(root: FileSystemDirectoryEntry, limit: number): Promise<OfferedFolder> {
   const entries: OfferedFolder['entries'] = []
+  const ignored = new Set<string>()
 
   async function walk(folder: FileSystemDirectoryEntry, prefix: string) {
     for await (const entry of children(folder)) {
-      if (entries.length > MAX_FOLDER_FILES) return
-      if (isIgnored(entry.name)) continue
+      if (entries.length > limit) return
       const path = prefix + entry.name
       try {
-        if (entry.isDirectory) await walk(entry as FileSystemDirectoryEntry, `${path}/`)
+        if (isIgnored(entry.name)) ignored.add(path)
+        else if (entry.isDirectory) await walk(entry as FileSystemDirectoryEntry, `${path}/`)
         else entries.push({ path, file: await fileOf(entry as FileSystemFileEntry) })
       } catch {
         entries.push({ path })
@@ -43,7 +48,7 @@ export async function droppedFolder(root: FileSystemDirectoryEntry): Promise<Off
   }
 
   await walk(root, '').catch(() => entries.push({ path: '' }))
-  return { name: root.name, entries }
+  return { name: root.name, entries, ignored }
 }
 
 /** A reader gives a batch at a time, and an empty one at the end. */

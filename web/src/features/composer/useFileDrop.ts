@@ -1,8 +1,8 @@
 import { useEffect, useEffectEvent, useState } from 'react'
-import { droppedFolder, type Offer } from './folders'
+import { droppedFolder, MAX_FOLDER_FILES, type Offer } from './folders'
 
 /** Takes files and folders dropped anywhere on the page. Returns whether some are being dragged over it. */
-export function useFileDrop(onDrop: (offers: Promise<Offer[]>) => void): boolean {
+export function useFileDrop(onDrop: (offers: Promise<Offer[]>) => void, folderLimit = MAX_FOLDER_FILES): boolean {
   const [dragging, setDragging] = useState(false)
   const drop = useEffectEvent(onDrop)
 
@@ -27,14 +27,14 @@ export function useFileDrop(onDrop: (offers: Promise<Offer[]>) => void): boolean
       // The items are gone once this handler returns.
       const offers = [...transfer.items].flatMap((item): Promise<Offer>[] => {
         const entry = item.webkitGetAsEntry()
-        if (entry?.isDirectory) return [droppedFolder(entry as FileSystemDirectoryEntry)]
+        if (entry?.isDirectory) return [droppedFolder(entry as FileSystemDirectoryEntry, folderLimit)]
         const file = item.getAsFile()
         return file ? [Promise.resolve(file)] : []
       })
       drop(Promise.all(offers))
     })
     return () => listening.abort()
-  }, [])
+  }, [folderLimit])
 
   return dragging
 }

@@ -1,6 +1,8 @@
-import { useTranslation } from 'react-i18next'
+import { useSearch } from '@tanstack/react-router'
+import { PackPage } from './PackPage'
+import { ScopeList } from './ScopeList'
 
 export function KnowledgePage() {
-  const { t } = useTranslation()
-  return <h2>{t('knowledge.title')}</h2>
+  const { team, file } = useSearch({ from: '/app/knowledge' })
+  return team === undefined ? <ScopeList /> : <PackPage key={team} teamId={team} path={file} />
 }
