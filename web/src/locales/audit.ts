@@ -33,6 +33,7 @@ export const en = {
       command: 'Commands',
       approval: 'Approvals',
       environment: 'Environments',
+      knowledge_pack: 'Knowledge',
     },
     actions: {
       command: {
@@ -60,8 +61,18 @@ export const en = {
         token_revoked: 'Token revoked',
         checked: 'URL checked',
       },
+      knowledge_pack: {
+        created: 'Knowledge pack created',
+        updated: 'Knowledge pack moved',
+        deleted: 'Knowledge pack deleted',
+        file_created: 'Knowledge file added',
+        file_updated: 'Knowledge file changed',
+        file_renamed: 'Knowledge file renamed',
+        file_deleted: 'Knowledge file deleted',
+      },
     },
     facts: {
+      file: 'File',
       formerName: 'Former name',
       formerScope: 'Former scope',
       kind: 'Kind',
@@ -110,6 +121,7 @@ export const zh: typeof en = {
       command: '命令',
       approval: '审批',
       environment: '运行环境',
+      knowledge_pack: '知识库',
     },
     actions: {
       command: {
@@ -137,8 +149,18 @@ export const zh: typeof en = {
         token_revoked: '吊销令牌',
         checked: '检测 URL',
       },
+      knowledge_pack: {
+        created: '创建知识包',
+        updated: '移动知识包',
+        deleted: '删除知识包',
+        file_created: '新增知识文件',
+        file_updated: '修改知识文件',
+        file_renamed: '重命名知识文件',
+        file_deleted: '删除知识文件',
+      },
     },
     facts: {
+      file: '文件',
       formerName: '原名称',
       formerScope: '原范围',
       kind: '类型',

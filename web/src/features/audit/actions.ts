@@ -4,7 +4,7 @@ import type { Tone } from '@/ui/tones'
 
 export type Entry = Schemas['AuditEntry']
 
-export const GROUPS = ['command', 'approval', 'environment'] as const
+export const GROUPS = ['command', 'approval', 'environment', 'knowledge_pack'] as const
 
 export const ACTIONS = {
   'command.started': 'neutral',
@@ -26,6 +26,13 @@ export const ACTIONS = {
   'environment.token_rotated': 'accent',
   'environment.token_revoked': 'accent',
   'environment.checked': 'neutral',
+  'knowledge_pack.created': 'accent',
+  'knowledge_pack.updated': 'accent',
+  'knowledge_pack.deleted': 'accent',
+  'knowledge_pack.file_created': 'accent',
+  'knowledge_pack.file_updated': 'accent',
+  'knowledge_pack.file_renamed': 'accent',
+  'knowledge_pack.file_deleted': 'accent',
 } satisfies Record<string, Tone>
 
 type Action = keyof typeof ACTIONS
@@ -72,7 +79,8 @@ export function factsOf(t: TFunction, { action, detail }: Entry): [string, strin
   const facts: [string, string][] = [
     [t('audit.facts.kind'), detail.kind ? t(detail.kind === 'byoc' ? 'audit.runner' : 'audit.template') : ''],
     [t('audit.facts.changed'), fields.join(', ')],
-    [t('audit.facts.formerName'), textOf(detail.former_name)],
+    [t('audit.facts.file'), textOf(detail.path)],
+    [t('audit.facts.formerName'), textOf(detail.former_name ?? detail.former_path)],
     [t('audit.facts.formerScope'), detail.former_team_id === 0 ? t('scope.shared') : textOf(detail.former_team_name)],
     [t('audit.facts.url'), textOf(detail.url)],
     [t('audit.facts.rule'), textOf(detail.rule)],

@@ -1,4 +1,4 @@
-import { FilePlus, Pencil, Trash2 } from 'lucide-react'
+import { FilePlus, Trash2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
@@ -29,12 +29,16 @@ function PathDialog(props: {
         hint={t('knowledge.pathHint')}
         defaultValue={initial}
         required
-        onFocus={({ target }) => target.setSelectionRange(target.value.lastIndexOf('/') + 1, target.value.length)}
+        ref={selectName}
         {...VERBATIM}
       />
       {children}
     </FormDialog>
   )
+}
+
+function selectName(input: HTMLInputElement | null) {
+  input?.setSelectionRange(input.value.lastIndexOf('/') + 1, input.value.length)
 }
 
 function withoutFieldName(error: Error): never {
@@ -112,9 +116,9 @@ export function FileActions({ pack, file }: { pack: Pack; file: PackFile }) {
   const onClose = () => setAsking(undefined)
   return (
     <>
-      <IconButton label={t('knowledge.rename')} onClick={() => setAsking('rename')}>
-        <Pencil />
-      </IconButton>
+      <Button variant="ghost" onClick={() => setAsking('rename')}>
+        {t('knowledge.rename')}
+      </Button>
       <IconButton label={t('knowledge.deleteFile')} onClick={() => setAsking('delete')}>
         <Trash2 />
       </IconButton>

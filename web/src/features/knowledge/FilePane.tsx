@@ -60,6 +60,11 @@ function Editor({ pack, path, stored }: { pack: Pack; path: string; stored?: Sto
   const save = () => canSave && !editing.isSaving && editing.save()
   useSaveKey(save)
 
+  const [isNew] = useState(!stored?.content)
+  useEffect(() => {
+    if (isNew) box.current?.focus()
+  }, [isNew])
+
   function backToText(change: () => void) {
     flushSync(() => {
       change()
@@ -80,7 +85,7 @@ function Editor({ pack, path, stored }: { pack: Pack; path: string; stored?: Sto
           <ArrowLeft />
         </Link>
         <h2 className="min-w-0 flex-1 basis-40 text-sm font-medium wrap-anywhere">{path}</h2>
-        {pack.can_edit && file && <FileActions pack={pack} file={file} />}
+        {pack.can_edit && file && !conflict && <FileActions pack={pack} file={file} />}
         {!conflict && (
           <div className="flex items-center justify-end gap-1.5 @max-2xl:basis-full @2xl:ml-1">
             {isMarkdown && (
@@ -144,7 +149,7 @@ function Editor({ pack, path, stored }: { pack: Pack; path: string; stored?: Sto
       )}
       {!conflict && (
         <div className="max-h-1/3 shrink-0 space-y-2 overflow-y-auto p-3 empty:hidden">
-          {obstacle && <Notice tone="danger">{obstacle}</Notice>}
+          {obstacle && <Notice tone="warning">{obstacle}</Notice>}
           {canSave && mergedOnto === editing.base.version && <Notice tone="success">{t('knowledge.merged')}</Notice>}
           <DanglingReferences pack={pack} text={text} />
         </div>

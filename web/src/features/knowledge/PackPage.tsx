@@ -1,18 +1,16 @@
-import { Link, useNavigate } from '@tanstack/react-router'
+import { Link } from '@tanstack/react-router'
 import { ChevronRight, Lock } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
-import { call } from '@/api/client'
-import { MoveButton } from '@/features/scope/MoveButton'
 import { useReadOnlyReason } from '@/features/scope/scopes'
 import { Page } from '@/features/shell/Page'
 import { classes } from '@/lib/classes'
 import { usePageTitle } from '@/lib/hooks'
-import { ConfirmButton } from '@/ui/ConfirmButton'
 import { EmptyState, ErrorState, Skeleton } from '@/ui/States'
 import { useDrafts } from './drafts'
 import { FileList } from './FileList'
 import { FilePane } from './FilePane'
 import { NoFile } from './NoFile'
+import { PackActions } from './PackActions'
 import { DUTY, fileAt, refreshPacks, type Pack } from './packs'
 import { UploadButton, useUpload } from './Upload'
 import { usePack } from './usePack'
@@ -37,39 +35,6 @@ export function PackPage({ teamId, path }: { teamId: number; path?: string }) {
       {pack === null && <EmptyState icon={Lock} title={t('knowledge.noScope')} text={t('knowledge.noScopeText')} />}
       {pack === undefined && (error ? <ErrorState error={error} onRetry={() => void refreshPacks()} /> : <Skeleton />)}
     </Page>
-  )
-}
-
-function PackActions({ pack }: { pack: Pack }) {
-  const { t } = useTranslation()
-  const navigate = useNavigate()
-  const drafts = useDrafts(pack.team_id)
-
-  async function move(team: number) {
-    await call('knowledge/pack/update', { pack_id: pack.id, team_id: team })
-    await navigate({ to: '/knowledge', search: { team } })
-    await refreshPacks()
-  }
-
-  async function remove() {
-    await call('knowledge/pack/delete', { pack_id: pack.id })
-    drafts.clear()
-    await navigate({ to: '/knowledge' })
-    await refreshPacks()
-  }
-
-  return (
-    <>
-      <MoveButton resource={pack} onMove={move} />
-      {pack.can_edit && (
-        <ConfirmButton
-          label={t('knowledge.deletePack')}
-          question={t('knowledge.deletePackQuestion', { name: pack.name })}
-          consequence={t('knowledge.deletePackText', { files: t('composer.fileCount', { count: pack.files.length }) })}
-          onConfirm={remove}
-        />
-      )}
-    </>
   )
 }
 

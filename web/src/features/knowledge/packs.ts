@@ -1,4 +1,4 @@
-import { queryOptions } from '@tanstack/react-query'
+import { notifyManager, queryOptions } from '@tanstack/react-query'
 import { call, type BodyOf } from '@/api/client'
 import { allPages, refresh } from '@/api/queries'
 import type { Schemas } from '@/api/types'
@@ -55,7 +55,11 @@ export function contentQuery(packId: string, { rel_path, version }: Pick<PackFil
   })
 }
 
-export const refreshPacks = () => refresh('knowledge/pack/list', 'knowledge/file/list')
+/** Ends once the page has been told, so that a draft dropped next never uncovers the old text. */
+export async function refreshPacks(): Promise<void> {
+  await refresh('knowledge/pack/list', 'knowledge/file/list')
+  await new Promise<void>((resolve) => notifyManager.schedule(resolve))
+}
 
 /** Asked for each time, since the pack may have been deleted or moved while the page was open. */
 export async function ensurePack({ team_id }: Scoped): Promise<string> {
