@@ -14,8 +14,8 @@ MAX_CHARACTERS = 16_000
 
 _OPENING = re.compile(r"[\s\ufeff]*---[ \t]*\n")
 _CLOSING = re.compile(r"^(---|\.\.\.)[ \t]*$", re.MULTILINE)
-# A key at the margin, the value on its line, and the indented lines that carry that on.
-_ENTRY = re.compile(r"^([\w-]+):[ \t]+(\S.*(?:\n+[ \t].*)*)", re.MULTILINE)
+# A key at the margin, and its value with the indented lines that carry it on.
+_ENTRY = re.compile(r"^([\w-]+):([ \t]*\n)?[ \t]+(\S.*(?:\n+[ \t].*)*)", re.MULTILINE)
 _LISTS = ("allowed-tools", "tags", "venues")
 
 
@@ -107,15 +107,24 @@ def _compose(source: str) -> Node | None:
 
 def _quoted_if_prose(entry: re.Match[str]) -> str:
     """YAML refuses "Use when: ..." and `[pod] [namespace]`, and cuts "Post in #ops" short."""
-    key, value = entry.groups()
-    if value[0] in "&#|>" or (value[0] in "*[" and any(_is(key, name) for name in _LISTS)):
+    key, on_next_line, value = entry.groups()
+    is_list = any(_is(key, name) for name in _LISTS)
+    is_syntax = re.match(r"[&#|>]|\*[\w-]+\s*$", value) or (is_list and value[0] in "[{")
+    # What is left open may be closed on a later line, at the margin.
+    is_open = value[0] in "\"'" and value.count(value[0]) == 1
+    if is_syntax or is_open or (on_next_line and not _is(key, "description")):
         return entry[0]
+    if _is(key, "description") and value[0] not in "\"'":
+        value = re.sub(r"\s#\s.*", "", value)
+    elif _is_yaml(entry[0]):
+        return entry[0]
+    # Its line breaks are kept, so that an error further down names the right line.
+    return f"{key}: {json.dumps(' '.join(value.split()), ensure_ascii=False)}" + "\n" * entry[0].count("\n")
+
+
+def _is_yaml(source: str) -> bool:
     try:
-        _compose(entry[0])
-        is_prose = _is(key, "description") and value[0] not in "\"'" and bool(re.search(r"^\[|\s#\S", value))
+        _compose(source)
     except yaml.MarkedYAMLError:
-        # What is left open may be closed on a later line, at the margin.
-        is_prose = not (value[0] in "\"'" and value.count(value[0]) == 1) and not re.fullmatch(r"\*[\w-]+\s*", value)
-    if not is_prose:
-        return entry[0]
-    return f"{key}: {json.dumps(' '.join(value.split()), ensure_ascii=False)}" + "\n" * value.count("\n")
+        return False
+    return True

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
+from sqlalchemy import select
+
 from midwatch.accounts.access import Caller
 from midwatch.accounts.models import Account
 from midwatch.artifacts.files import find_file
@@ -90,6 +92,8 @@ class Library:
         return await _off_the_loop(lambda: _text_in(archive, request.path))
 
     async def _archive(self, caller: Caller, request: schemas.ArchiveRequest) -> bytes:
+        if bool(request.skill_id) == bool(request.file_id):
+            raise InvalidParameter("Give either skill_id or file_id.")
         if request.skill_id:
             return (await self.download(caller, request.skill_id))[1]
         return await self._of_file(caller.holding(request.share_token), request.file_id)
@@ -145,19 +149,17 @@ def _replaced(tx: Transaction, caller: Caller, destination: Destination, name: s
         return SKILLS.find(tx, caller, destination.skill_id, "edit")
     if not destination.replace:
         return None
-    in_scope = SkillRow.team_id == (destination.team_id or 0)
-
-    def namesake() -> SkillRow | None:
-        rows = SKILLS.of_account(tx, caller.account_id, in_scope)
-        return next((row for row in rows if row.name.casefold() == name.casefold()), None)
-
-    # Locks are taken as everywhere else, the row before the account. With no row, the account's lock makes sure that
-    # of two first uploads at once, the second replaces the first.
-    row = namesake()
-    if row is None:
+    in_scope = select(SkillRow.id, SkillRow.name).filter_by(
+        account_id=caller.account_id, team_id=destination.team_id or 0
+    )
+    # Under the account's lock, so that of two first uploads at once the second replaces the first.
+    with tx.begin_nested() as locked:
         tx.get(Account, caller.account_id, with_for_update=True)
-        row = namesake()
-    return row and SKILLS.find(tx, caller, row.id, "edit")
+        namesakes = [skill_id for skill_id, other in tx.execute(in_scope) if other.casefold() == name.casefold()]
+        if not namesakes:
+            return None
+        locked.rollback()  # all else locks a row before its account, and the other order could deadlock
+    return SKILLS.find(tx, caller, namesakes[0], "edit")
 
 
 def _record(

@@ -1,8 +1,6 @@
 """What the skill routes take and give."""
 
-from typing import Literal, Self
-
-from pydantic import model_validator
+from typing import Literal
 
 from midwatch.accounts.scope import ScopedInfo, ScopedListRequest
 from midwatch.environments.interface import EnvironmentKind
@@ -36,12 +34,6 @@ class ArchiveRequest(Request):
     skill_id: Identifier = ""
     file_id: Identifier = ""
     share_token: Identifier = ""
-
-    @model_validator(mode="after")
-    def _names_one(self) -> Self:
-        if bool(self.skill_id) == bool(self.file_id):
-            raise ValueError("give either skill_id or file_id")
-        return self
 
 
 class ArchivedFileRequest(ArchiveRequest):

@@ -98,8 +98,8 @@ def _builtin_asked_for(request: schemas.ListSkillsRequest) -> list[BuiltinSkill]
 
 def move(tx: Transaction, caller: Caller, request: schemas.MoveSkillRequest) -> SkillInfo:
     row = SKILLS.find_to_update(tx, caller, changeable(request.skill_id), request.team_id)
-    former = SKILLS.move(tx, caller, row, request.team_id, None)
-    SKILLS.changed(tx, caller, row, "updated", team_id=row.team_id, **former)
+    if former := SKILLS.move(tx, caller, row, request.team_id, None):
+        SKILLS.changed(tx, caller, row, "updated", team_id=row.team_id, **former)
     return describe(tx, caller, row)
 
 
