@@ -84,7 +84,7 @@ def test_an_expired_sign_in_leads_back_to_the_chat_and_the_unsent_text(page, api
 def test_a_slash_offers_commands_in_a_session_and_a_path_is_just_text(page, api):
     menu = page.get_by_role("listbox", name="Commands")
     composer(page).fill("/")
-    expect(menu).to_have_count(0)
+    expect(menu).not_to_contain_text("/compact")
     send(page, "Why?")
     expect(answers(page)).to_have_text("Done.")
 

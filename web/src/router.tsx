@@ -90,6 +90,7 @@ const firstPlugin = createRoute({
 const skills = createRoute({
   getParentRoute: () => plugins,
   path: 'skills',
+  validateSearch: ({ skill }): { skill?: string } => ({ skill: typeof skill === 'string' ? skill : undefined }),
   component: lazyRouteComponent(() => import('./features/skills/SkillsPage'), 'SkillsPage'),
 })
 

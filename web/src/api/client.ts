@@ -59,6 +59,20 @@ export async function upload(sessionId: string, file: File, relativePath = ''): 
   return envelope.data
 }
 
+export async function uploadSkill(
+  file: File,
+  fields: { team_id: number; replace: boolean } | { skill_id: string },
+): Promise<Schemas['SkillInfo']> {
+  const body = new FormData()
+  for (const [name, value] of Object.entries(fields)) body.set(name, String(value))
+  body.set('file', file)
+  return ((await send('skill/upload', { body })) as { data: Schemas['SkillInfo'] }).data
+}
+
+export async function fetchSkillArchive(skill_id: string): Promise<Blob> {
+  return (await send('skill/download', { body: { skill_id }, parseAs: 'blob' })) as Blob
+}
+
 export async function exportSession(body: BodyOf<'session/export'>): Promise<Blob> {
   return (await send('session/export', { body, parseAs: 'blob' })) as Blob
 }

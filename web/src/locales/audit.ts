@@ -34,6 +34,7 @@ export const en = {
       approval: 'Approvals',
       environment: 'Environments',
       knowledge_pack: 'Knowledge',
+      skill: 'Skills',
     },
     actions: {
       command: {
@@ -69,6 +70,14 @@ export const en = {
         file_updated: 'Knowledge file changed',
         file_renamed: 'Knowledge file renamed',
         file_deleted: 'Knowledge file deleted',
+      },
+      skill: {
+        created: 'Skill added',
+        replaced: 'Skill replaced',
+        updated: 'Skill moved',
+        enabled: 'Skill enabled',
+        disabled: 'Skill disabled',
+        deleted: 'Skill deleted',
       },
     },
     facts: {
@@ -122,6 +131,7 @@ export const zh: typeof en = {
       approval: '审批',
       environment: '运行环境',
       knowledge_pack: '知识库',
+      skill: '技能',
     },
     actions: {
       command: {
@@ -157,6 +167,14 @@ export const zh: typeof en = {
         file_updated: '修改知识文件',
         file_renamed: '重命名知识文件',
         file_deleted: '删除知识文件',
+      },
+      skill: {
+        created: '添加技能',
+        replaced: '替换技能',
+        updated: '移动技能',
+        enabled: '启用技能',
+        disabled: '停用技能',
+        deleted: '删除技能',
       },
     },
     facts: {

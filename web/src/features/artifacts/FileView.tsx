@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query'
 import { Download, FileQuestionMark, ImageOff } from 'lucide-react'
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
+import { SkillPreview } from '@/features/skills/SkillPreview'
 import { classes } from '@/lib/classes'
 import { Button } from '@/ui/Button'
 import { Markdown } from '@/ui/markdown/Markdown'
@@ -85,6 +86,7 @@ function TextView({ target, asMarkdown }: { target: PreviewTarget; asMarkdown: b
 export function FileView(props: { target: PreviewTarget; file: SignedFile; asSource: boolean; onRetry: () => void }) {
   const { target, file, asSource, onRetry } = props
   const { t } = useTranslation()
+  if (extensionOf(file.name) === 'skill') return <SkillPreview target={target} />
   if (file.kind === 'image') return <ImageView key={file.preview_url} file={file} onRetry={onRetry} />
   if (file.kind === 'pdf') {
     if (!navigator.pdfViewerEnabled) return <NoPreview target={target} text={t('artifacts.noPdfViewer')} />

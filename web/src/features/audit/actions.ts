@@ -4,7 +4,7 @@ import type { Tone } from '@/ui/tones'
 
 export type Entry = Schemas['AuditEntry']
 
-export const GROUPS = ['command', 'approval', 'environment', 'knowledge_pack'] as const
+export const GROUPS = ['command', 'approval', 'environment', 'knowledge_pack', 'skill'] as const
 
 export const ACTIONS = {
   'command.started': 'neutral',
@@ -33,6 +33,12 @@ export const ACTIONS = {
   'knowledge_pack.file_updated': 'accent',
   'knowledge_pack.file_renamed': 'accent',
   'knowledge_pack.file_deleted': 'accent',
+  'skill.created': 'accent',
+  'skill.replaced': 'accent',
+  'skill.updated': 'accent',
+  'skill.enabled': 'accent',
+  'skill.disabled': 'accent',
+  'skill.deleted': 'accent',
 } satisfies Record<string, Tone>
 
 type Action = keyof typeof ACTIONS
@@ -82,6 +88,7 @@ export function factsOf(t: TFunction, { action, detail }: Entry): [string, strin
     [t('audit.facts.file'), textOf(detail.path)],
     [t('audit.facts.formerName'), textOf(detail.former_name ?? detail.former_path)],
     [t('audit.facts.formerScope'), detail.former_team_id === 0 ? t('scope.shared') : textOf(detail.former_team_name)],
+    [t('skills.facts.version'), action.startsWith('skill.') ? textOf(detail.version) : ''],
     [t('audit.facts.url'), textOf(detail.url)],
     [t('audit.facts.rule'), textOf(detail.rule)],
     [

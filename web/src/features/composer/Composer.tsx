@@ -16,6 +16,7 @@ import { FRAME, TEXT_AREA } from './frame'
 import { RefusedFiles } from './RefusedFiles'
 import type { Outgoing } from './send'
 import { useCommandMenu } from './useCommandMenu'
+import { useCommands, type CommandScope } from './useCommands'
 import { useFileDrop } from './useFileDrop'
 import { useMessageDraft, type MessageDraft } from './useMessageDraft'
 
@@ -32,8 +33,8 @@ interface Props {
   draftKey: string
   placeholder: string
   rows?: number
-  /** Whether a slash opens the menu of commands. */
-  commands?: boolean
+  /** Decides what a slash offers. */
+  commands: CommandScope
   /** A sent message to rewrite. The unsent one waits meanwhile. */
   editing?: Editing
   /** Says why nothing can be sent for now. The message can still be written. */
@@ -81,12 +82,9 @@ type FormProps = Pick<Props, 'placeholder' | 'rows' | 'commands' | 'blocked' | '
 function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, onStop, children }: FormProps) {
   const { t } = useTranslation()
   const stop = useMutation({ mutationFn: async () => onStop?.(), onError: toastError })
-  // With files, the server takes a command for an ordinary message.
-  const offered =
-    commands && draft.staged.files.length === 0
-      ? [{ name: '/compact', description: t('composer.command.compact') }]
-      : []
-  const menu = useCommandMenu(offered, draft.text, draft.setText)
+  const offered = useCommands(commands, draft.text, draft.staged.files.length > 0)
+  // A new chat's composer is in the middle of the page, with more room below it.
+  const menu = useCommandMenu(offered, draft.text, draft.setText, commands.session_id ? 'above' : 'below')
 
   function paste(event: ClipboardEvent) {
     const { files, types } = event.clipboardData

@@ -1,4 +1,4 @@
-import { useId, useState, type KeyboardEvent } from 'react'
+import { useEffect, useId, useState, type KeyboardEvent } from 'react'
 import { useTranslation } from 'react-i18next'
 import { classes } from '@/lib/classes'
 import { isComposing, isSubmitKey } from '@/lib/keys'
@@ -9,15 +9,35 @@ export interface Command {
   description: string
 }
 
-/** Open while the text is the start of a command's name, so a path such as /var/log is just text. */
-export function useCommandMenu(commands: Command[], text: string, setText: (text: string) => void) {
+/** The name that is typed in full, then those that start so, then those with a later word that does. */
+function matching(commands: Command[], text: string): Command[] {
+  if (!text.startsWith('/')) return []
+  const typed = text.toLowerCase()
+  const rank = ({ name }: Command) => {
+    const lower = name.toLowerCase()
+    return [lower === typed, lower.startsWith(typed), lower.includes(`-${typed.slice(1)}`)].indexOf(true)
+  }
+  return commands.filter((command) => rank(command) >= 0).toSorted((a, b) => rank(a) - rank(b))
+}
+
+/** Open while the text could become a command's name, so a path such as /var/log is just text. */
+export function useCommandMenu(
+  commands: Command[],
+  text: string,
+  setText: (text: string) => void,
+  side: 'above' | 'below',
+) {
   const { t } = useTranslation()
   const id = useId()
   const [seen, setSeen] = useState({ text, position: 0, dismissed: false })
   if (seen.text !== text) setSeen({ text, position: 0, dismissed: false })
-  const offered = text && !seen.dismissed ? commands.filter(({ name }) => name.startsWith(text.toLowerCase())) : []
+  const offered = seen.dismissed ? [] : matching(commands, text)
   const active = offered[seen.position]
   const choose = ({ name }: Command) => setText(`${name} `)
+  const activeId = active && `${id}-${seen.position}`
+  useEffect(() => {
+    if (activeId) document.getElementById(activeId)?.scrollIntoView({ block: 'nearest' })
+  }, [activeId])
 
   function onKeyDown(event: KeyboardEvent) {
     if (!active || isComposing(event.nativeEvent)) return
@@ -37,7 +57,10 @@ export function useCommandMenu(commands: Command[], text: string, setText: (text
       id={id}
       role="listbox"
       aria-label={t('composer.commands')}
-      className="absolute inset-x-0 bottom-full z-10 mb-2 rounded-xl border bg-raised p-1 shadow-popup"
+      className={classes(
+        'absolute inset-x-0 z-10 max-h-[min(18rem,36dvh)] scroll-py-1 overflow-y-auto rounded-xl border bg-raised p-1 shadow-popup',
+        side === 'above' ? 'bottom-full mb-2' : 'top-full mt-2',
+      )}
     >
       {offered.map((command, index) => (
         <button
@@ -51,16 +74,18 @@ export function useCommandMenu(commands: Command[], text: string, setText: (text
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => choose(command)}
           className={classes(
-            'flex w-full items-baseline gap-3 rounded-lg px-3 py-2 text-left text-sm hover:bg-hover',
+            'flex w-full gap-x-3 rounded-lg px-3 py-2 text-left text-sm hover:bg-hover max-sm:flex-col sm:items-baseline',
             command === active && 'bg-hover',
           )}
         >
-          <span className="font-mono font-medium">{command.name}</span>
-          <span className="text-muted">{command.description}</span>
+          <span className="max-w-full shrink-0 truncate font-mono font-medium">{command.name}</span>
+          <span title={command.description} className="max-w-full truncate text-muted">
+            {command.description}
+          </span>
         </button>
       ))}
     </div>
   )
-  const aria = active && { 'aria-controls': id, 'aria-activedescendant': `${id}-${seen.position}` }
+  const aria = active && { 'aria-controls': id, 'aria-activedescendant': activeId }
   return { list, inputProps: { onKeyDownCapture: onKeyDown, ...aria } }
 }

@@ -130,7 +130,7 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
         />
         {can_continue ? (
           <Composer
-            commands
+            commands={{ session_id }}
             draftKey={session_id}
             placeholder={t(invocation_id ? 'composer.whileRunning' : whenIdle)}
             editing={rewinding.editing}

@@ -118,6 +118,7 @@ export function NewChatPage() {
               ref={composer}
               draftKey="new"
               rows={3}
+              commands={{ team_id, environment_kind: place?.kind ?? fieldsOf(environment.choice).environment_kind }}
               placeholder={t('composer.first')}
               blocked={blocked}
               onSend={send}
