@@ -131,6 +131,7 @@ REFUSALS = {
     "'run.sh' is damaged": with_last_entry(zipped(FILES), 24, struct.pack("<I", 3)),
     "'short' is damaged": gzip.compress(header("short", 9000).tobuf()),
     "The archive is damaged": zipped(FILES)[:-30],
+    "The archive is damaged or": with_last_entry(zipped(FILES), 20, struct.pack("<I", 2**30)),
     "archive is damaged or cut short": tarred(FILES)[:-4],
     "is damaged or cut short": gzip.compress(header("pax", 2**32, type=tarfile.XHDTYPE).tobuf(tarfile.GNU_FORMAT)),
     "'a/SKILL.md' and 'b/SKILL.md'": zipped(under("a/") | under("b/")),

@@ -66,6 +66,7 @@ def test_the_summary_of_alerts_is_the_same_from_prometheus_and_from_a_table(tmp_
     minutes = {"Flapping": [(0, 3), (10, 13), (20, 23)], "Echo": [(1, 21), (600, 640)], "Stuck": [(480, 1080)]}
     rows = [f"{name},{midnight + 60 * a},{midnight + 60 * b}" for name, spans in minutes.items() for a, b in spans]
     (tmp_path / "all.csv").write_text("\n".join(["name,start,end", *rows]).replace(str(midnight), "2026-01-01T00:00Z"))
+    (tmp_path / "excel.csv").write_text("\r\n".join(["\ufeffName, Start, End", " ", ",,", *rows]).replace(",", ";"))
     for filename, part in {"one.json": range(621), "two.json": range(620, 1440)}.items():
         series = [
             {
@@ -76,7 +77,7 @@ def test_the_summary_of_alerts_is_the_same_from_prometheus_and_from_a_table(tmp_
         ]
         (tmp_path / filename).write_text(json.dumps({"data": {"result": series}}))
 
-    for files in (["all.csv"], ["one.json", "two.json"]):
+    for files in (["all.csv"], ["excel.csv"], ["one.json", "two.json"]):
         assert run(SUMMARIZE, "--timezone", "UTC", *files, cwd=tmp_path).stdout.splitlines()[4:] == [
             "| Flapping | 3 | 1 | 3 | 100% | 67% | 100% | 0.1 |  |",
             "| Echo | 2 | 1 | 30 | 0% | 0% | 50% | 1.0 |  |",

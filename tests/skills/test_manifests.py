@@ -67,6 +67,7 @@ Look.
         ("name: 磁盘清理", "name", "磁盘清理"),
         ("name: K8s_v1.2", "name", "K8s_v1.2"),
         ("name: 404", "name", "404"),
+        ("metadata:\n\xa0\xa0version:\xa02", "version", "2"),
         ("version: ~", "version", ""),
         ("author: @ops", "author", "@ops"),
         ("author: [Ann, Bo]", "author", "Ann, Bo"),

@@ -59,7 +59,8 @@ def _read(archive: bytes) -> list[SkillFile]:
             continue
         if entry.kind != "file":
             raise InvalidParameter(f"{name} is a {entry.kind}. A skill holds only plain files.")
-        _require_usable(path, name)
+        if not path or re.search(r"[\x00-\x1f\x7f]", path):
+            raise InvalidParameter(f"{name} can't be a file's name. Rename it.")
         if len(files) == MAX_FILES:
             raise EntityTooLarge(f"{name} takes the skill over the limit of {MAX_FILES:,} files.")
         content = entry.read(room + 1)
@@ -74,17 +75,12 @@ def _path_inside(name: str) -> str:
     if re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
         raise InvalidParameter(f"{quoted(name)} is an absolute path. A skill's files must stay inside its folder.")
     parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+    if len(name.encode()) > MAX_PATH_BYTES or any(len(part.encode()) > 255 for part in parts):
+        raise InvalidParameter(f"{quoted(name)} is too long for a file's path. Shorten it.")
     if ".." in parts:
         raise InvalidParameter(f"{quoted(name)} has .. in its path. A skill's files must stay inside its folder.")
     # macOS takes accented letters apart, and SKILL.md would then name a file that isn't there.
     return unicodedata.normalize("NFC", "/".join(parts))
-
-
-def _require_usable(path: str, name: str) -> None:
-    if not path or re.search(r"[\x00-\x1f\x7f]", path):
-        raise InvalidParameter(f"{name} can't be a file's name. Rename it.")
-    if len(path.encode()) > MAX_PATH_BYTES or any(len(part.encode()) > 255 for part in path.split("/")):
-        raise InvalidParameter(f"{name} is too long for a file's path. Shorten it.")
 
 
 def _refuse_clashes(paths: Sequence[str]) -> None:

@@ -83,7 +83,9 @@ def _zip_entries(archive: bytes) -> Iterator[Entry]:
         raise _too_many_entries()
     with _naming_damage("The archive"):
         opened = zipfile.ZipFile(io.BytesIO(archive))
-    listed = opened.infolist()
+        listed = opened.infolist()
+        if sum(info.compress_size for info in listed) > len(archive):
+            raise zipfile.BadZipFile  # entries that overlap would have the same bytes read thousands of times
     raw = {info: info.orig_filename.encode("cp437") for info in listed if not info.flag_bits & _ZIP_UTF8}
     encoding = _encoding_of(list(raw.values()))
     for info in listed:

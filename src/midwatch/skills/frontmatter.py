@@ -78,7 +78,7 @@ def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
     closing = _CLOSING.search(text, opening.end())
     if not closing:
         raise refusal("the frontmatter has no closing line of ---.")
-    source = text[opening.end() : closing.start()]
+    source = text[opening.end() : closing.start()].replace("\xa0", " ")  # as copied from a web page
     if len(source) > MAX_CHARACTERS:
         raise refusal(f"the frontmatter is over the limit of {MAX_CHARACTERS:,} characters.")
     return Frontmatter(_mapping(source, opening[0].count("\n") + 1)), text[closing.end() :].lstrip("\n")

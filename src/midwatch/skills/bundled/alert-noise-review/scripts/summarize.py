@@ -45,15 +45,19 @@ def from_prometheus(texts: list[str], step: int) -> Iterator[Firing]:
 
 
 def seconds(text: str, zone: tzinfo) -> float:
-    if text.replace(".", "", 1).isdigit():
+    if text.replace(".", "", 1).isdigit() and float(text) > 1e8:  # a smaller number is a spreadsheet's count of days
         return float(text) / 1000 if float(text) > 1e11 else float(text)
-    moment = datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
+    moment = datetime.fromisoformat(text.replace("Z", "+00:00"))
     return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
 
 
 def from_csv(text: str, zone: tzinfo) -> Iterator[Firing]:
     """One with no end is counted up to the last time in the file."""
-    rows = list(csv.DictReader(text.splitlines()))
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    lines = csv.reader(text.split("\n"), delimiter=delimiter, skipinitialspace=True)
+    header = [name.strip().lower() for name in next(lines)]
+    rows = [{name: "".join(line[at : at + 1]).strip() for at, name in enumerate(header)} for line in lines]
+    rows = [row for row in rows if any(row.values())]
     latest = max((seconds(row["end"] or row["start"], zone) for row in rows), default=0)
     for row in rows:
         end = seconds(row["end"], zone) if row["end"] else latest
@@ -117,7 +121,7 @@ def main() -> None:
         texts = [path.read_text(encoding="utf-8-sig").strip() for path in given.files]
         firings = list(from_prometheus([text for text in texts if text.startswith("{")], given.step))
         firings += [firing for text in texts if not text.startswith("{") for firing in from_csv(text, zone)]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, csv.Error) as error:
         sys.exit(f"Can't read the history ({error!r}). Give range queries of ALERTS, or a CSV of name,start,end.")
     if not firings:
         sys.exit("No firings found. Give range queries of ALERTS, or a CSV of name,start,end.")
