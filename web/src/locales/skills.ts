@@ -13,7 +13,7 @@ export const en = {
       'A skill is a folder with a SKILL.md, and any scripts or documents that it needs. Zip it and drop it here.',
     example:
       '---\nname: disk-cleanup\ndescription: Free space when a disk alert fires.\n---\n1. Find what grew, with du.\n2. Never remove files in /var/lib/mysql.',
-    askAgent: 'Or type /skill-authoring in a chat, and the agent writes one with you.',
+    askAgent: 'Or have the agent write one: type /skill-authoring in a chat.',
     upload: 'Upload',
     uploadTitle: 'Upload a skill',
     trust: 'The agent follows its instructions and may run its scripts, so add only what you trust.',

@@ -1,4 +1,13 @@
-import { File, FileChartColumn, FileCode, FileImage, FileSpreadsheet, FileText, type LucideIcon } from 'lucide-react'
+import {
+  File,
+  FileChartColumn,
+  FileCode,
+  FileImage,
+  FileSpreadsheet,
+  FileText,
+  WandSparkles,
+  type LucideIcon,
+} from 'lucide-react'
 import { grammarFor } from '@/ui/markdown/grammars'
 
 export function extensionOf(name: string): string {
@@ -10,6 +19,7 @@ const ICONS: [RegExp, LucideIcon][] = [
   [/^(png|jpe?g|gif|webp|avif|bmp|svg)$/, FileImage],
   [/^(csv|tsv|xlsx?)$/, FileSpreadsheet],
   [/^(md|markdown|txt|log|pdf|docx?)$/, FileText],
+  [/^skill$/, WandSparkles],
 ]
 
 export function FileIcon({ name }: { name: string }) {

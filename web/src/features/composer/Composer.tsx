@@ -83,8 +83,7 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, 
   const { t } = useTranslation()
   const stop = useMutation({ mutationFn: async () => onStop?.(), onError: toastError })
   const offered = useCommands(commands, draft.text, draft.staged.files.length > 0)
-  // A new chat's composer is in the middle of the page, with more room below it.
-  const menu = useCommandMenu(offered, draft.text, draft.setText, commands.session_id ? 'above' : 'below')
+  const menu = useCommandMenu(offered, draft.text, draft.setText)
 
   function paste(event: ClipboardEvent) {
     const { files, types } = event.clipboardData

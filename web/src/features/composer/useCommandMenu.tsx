@@ -21,12 +21,7 @@ function matching(commands: Command[], text: string): Command[] {
 }
 
 /** Open while the text could become a command's name, so a path such as /var/log is just text. */
-export function useCommandMenu(
-  commands: Command[],
-  text: string,
-  setText: (text: string) => void,
-  side: 'above' | 'below',
-) {
+export function useCommandMenu(commands: Command[], text: string, setText: (text: string) => void) {
   const { t } = useTranslation()
   const id = useId()
   const [seen, setSeen] = useState({ text, position: 0, dismissed: false })
@@ -57,10 +52,7 @@ export function useCommandMenu(
       id={id}
       role="listbox"
       aria-label={t('composer.commands')}
-      className={classes(
-        'absolute inset-x-0 z-10 max-h-[min(18rem,36dvh)] scroll-py-1 overflow-y-auto rounded-xl border bg-raised p-1 shadow-popup',
-        side === 'above' ? 'bottom-full mb-2' : 'top-full mt-2',
-      )}
+      className="absolute inset-x-0 bottom-full z-10 mb-2 max-h-[min(19rem,36dvh)] scroll-py-1 overflow-y-auto rounded-xl border bg-raised p-1 shadow-popup"
     >
       {offered.map((command, index) => (
         <button
@@ -78,7 +70,7 @@ export function useCommandMenu(
             command === active && 'bg-hover',
           )}
         >
-          <span className="max-w-full shrink-0 truncate font-mono font-medium">{command.name}</span>
+          <span className="max-w-full shrink-0 truncate font-mono font-medium sm:min-w-46">{command.name}</span>
           <span title={command.description} className="max-w-full truncate text-muted">
             {command.description}
           </span>
