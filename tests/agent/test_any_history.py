@@ -27,7 +27,8 @@ from midwatch.errors import InvalidParameter
 from midwatch.events.history import latest, of_kind
 from midwatch.events.live import Live
 from midwatch.events.store import read_events
-from midwatch.events.types import Asked, Compacted, Decided, ModelMessage, ToolResult, TurnEnded, UserMessage
+from midwatch.events.types import Compacted, ModelMessage, ToolResult, TurnEnded, UserMessage
+from midwatch.events.waiting import Asked, Decided
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.config import ModelConfig
 from midwatch.rules.verdicts import Finding, Judgement

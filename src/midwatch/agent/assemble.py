@@ -21,6 +21,7 @@ from midwatch.events.types import UserMessage
 from midwatch.settings import Settings
 from midwatch.shapes import Language
 from midwatch.tools.approval import Oversight
+from midwatch.tools.equipment import Equipment
 from midwatch.tools.files import EDIT, READ, WRITE
 from midwatch.tools.gate import Gate
 from midwatch.tools.search import GLOB, GREP
@@ -52,15 +53,14 @@ async def assemble_agent(
     more_tools: Sequence[Tool[Any]] = (),
     subagent: Subagent | None = None,
     oversight: Oversight | None = None,
+    equipment: Sequence[Equipment] = (),
 ) -> Agent:
-    """One of `more_tools` replaces the built-in tool of its name."""
+    """One of `more_tools` replaces the built-in tool of its name. `secrets` may grow during the turn."""
     facts = await asyncio.to_thread(lambda: environment.facts)
-    problem, secrets = facts.command_problem, [*secrets, *settings.secret_values()]
+    problem = facts.command_problem
     built_in: list[Tool[Any]] = [TRIAGE, BASH, READ, GREP, GLOB, WRITE, EDIT]
     tools = {tool.name: tool for tool in [*built_in, *more_tools]}
     unavailable = {name: problem for name, tool in tools.items() if problem and tool.runs_commands}
-    if subagent:
-        unavailable |= {name: reason for name in tools if (reason := subagent.forbids(name))}
     inherited = subagent.attachments if subagent else None
     workspace = Workspace(
         environment, journal, fetch_attachment, secrets, settings.resume_after_minutes * 60, inherited
@@ -76,6 +76,8 @@ async def assemble_agent(
         oversight=oversight,
         unavailable=unavailable,
         task_id=subagent.task_id if subagent else "",
+        equipment=equipment,
+        forbids=subagent.forbids if subagent else Gate.forbids,
     )
     pool = Pool([FetchingModel(model, fetch_attachment) for model in models])
     limits = Limits(settings.max_steps, settings.max_turn_seconds, settings.max_daily_wakes)

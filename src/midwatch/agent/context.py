@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from midwatch.agent.attached import attachment_list, attachment_text
+from midwatch.agent.briefings import asides
 from midwatch.agent.citations import source_label
 from midwatch.agent.commands import is_command_or_its_reply
 from midwatch.agent.model import Message, Results, Said
@@ -55,15 +56,27 @@ def conversation(events: Sequence[Event]) -> list[Message]:
         messages.append(Said("\n\n".join(filter(None, [*carried, *texts])).strip(), files))
         carried.clear()
 
-    shown = [event for event in events[start:] if not is_command_or_its_reply(event)]
-    if compaction and not isinstance(next((e for e in shown if isinstance(e, Spoken)), None), UserMessage):
+    def add(note: str) -> None:
+        match messages[-1] if messages else None:
+            case Said(text, files):
+                messages[-1] = Said(f"{text}\n\n{note}", files)
+            case Results([*earlier, last]):
+                messages[-1] = Results([*earlier, last.model_copy(update={"output": f"{last.output}\n\n{note}"})])
+            case _:
+                carried.append(note)
+
+    notes = asides(events)
+    shown = {at: event for at, event in enumerate(events[start:], start) if not is_command_or_its_reply(event)}
+    if compaction and not isinstance(next((e for e in shown.values() if isinstance(e, Spoken)), None), UserMessage):
         # The cut fell inside a turn or at the very end, so the request that it folded is told again.
         request = latest([event for event in events[:start] if not is_command_or_its_reply(event)], UserMessage)
         if request:
             pictures = tuple(file for file in request.files if file.picture and compaction.trigger != "overflow")
             say(*_retold(request), files=pictures)
-    for event in shown:
-        if isinstance(event, UserMessage):
+    for position, event in shown.items():
+        if position in notes:
+            add(reminder(notes[position]))
+        elif isinstance(event, UserMessage):
             clock = ""
             if event.sent_at - clock_told_at > CLOCK_REMINDER_AFTER_MS:
                 clock_told_at, clock = event.sent_at, reminder(f"It is now {local_time(event)}.")

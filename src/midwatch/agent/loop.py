@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from midwatch.agent.briefings import standing_briefings
 from midwatch.agent.builtin import builtin_reply
 from midwatch.agent.citations import with_citations
 from midwatch.agent.commands import compact_focus
@@ -23,7 +24,6 @@ from midwatch.events.history import current_turn, is_answered, is_waiting, lates
 from midwatch.events.journal import Journal
 from midwatch.events.types import (
     Compacted,
-    Decided,
     Event,
     Failure,
     LimitReached,
@@ -34,6 +34,7 @@ from midwatch.events.types import (
     ToolCall,
     UserMessage,
 )
+from midwatch.events.waiting import Decided
 from midwatch.ids import new_id
 from midwatch.shapes import Language
 from midwatch.text import code_block, shorten
@@ -58,6 +59,8 @@ class Agent:
     async def run_turn(self) -> None:
         """Returns when the turn has its answer, or waits for a person."""
         began = time.monotonic()
+        if self.pool.models:
+            await self.gate.begin()
         while not is_answered(turn := current_turn(self.journal.events)) and not is_waiting(turn):
             if calls := runnable_calls(turn):
                 await self.gate.run(calls[0])
@@ -90,7 +93,9 @@ class Agent:
         events = self.journal.events
         tools = [ToolOffer(tool.name, tool.description, schema) for tool, schema in self.gate.offered]
         started, can_run_commands = local_time(session_clock(events)), "bash" not in self.gate.unavailable
-        instructions = system_prompt(self.language, started, self.role, self.place, can_run_commands=can_run_commands)
+        instructions = system_prompt(
+            self.language, started, self.role, self.place, standing_briefings(events), can_run_commands=can_run_commands
+        )
         return ModelRequest(instructions, conversation(events), tools, must_answer=must_answer)
 
     async def _ask_model(self, turn: Sequence[Event]) -> None:
@@ -150,8 +155,9 @@ def _approved_call(turn: Sequence[Event]) -> list[Event]:
     message = of_kind(turn, UserMessage)[0]
     if message.approved_call is None or of_kind(turn, ModelMessage):
         return []
-    call = ToolCall(call_id=new_id("call"), **message.approved_call.model_dump())
-    by = Decided(call_id=call.call_id, approved=True, person_id=message.person_id, person_name=message.person_name)
+    call = ToolCall(call_id=new_id("call"), **message.approved_call.model_dump(exclude={"subject"}))
+    who = message.model_dump(include={"person_id", "person_name"})
+    by = Decided(call_id=call.call_id, approved=True, subject=message.approved_call.subject, **who)
     return [ModelMessage(parts=(call,)), by]
 
 

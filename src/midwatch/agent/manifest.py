@@ -8,6 +8,7 @@ from midwatch.agent.context import FOLDED_REQUEST_CHARACTERS
 from midwatch.agent.reports import told, unreported_tasks
 from midwatch.environments.interface import EnvironmentFault
 from midwatch.events.history import attached_files, of_kind
+from midwatch.events.team_context import SkillLoaded, ToolsLoaded
 from midwatch.events.types import Event, Forked, ModelMessage, ToolResult, UserMessage
 from midwatch.text import shorten
 from midwatch.tools.gate import Gate
@@ -27,6 +28,10 @@ async def manifest(events: Sequence[Event], cut: int, gate: Gate) -> str:
     saved = [result.display["saved_to"] for result in results if "saved_to" in result.display]
     todos = [f"[{todo['status']}] {todo['content']}" for todo in current_todos(folded)]
     sections = {
+        "Skills; load one again with skill(name)": [skill.name for skill in of_kind(folded, SkillLoaded)],
+        "MCP tools; load them again with tool_search": [
+            tool.alias for loaded in of_kind(folded, ToolsLoaded) for tool in loaded.tools
+        ],
         "Attachments; use read or grep": [file.path for file in attached_files(folded)],
         "Long messages, saved whole; use read or grep": await _save_long_messages(folded, gate),
         "Long outputs, saved whole; use read or grep": saved,

@@ -22,6 +22,10 @@ class Results:
 
     results: Sequence[ToolResult]
 
+    @property
+    def files(self) -> tuple[AttachedFile, ...]:
+        return tuple(image for result in self.results for image in result.images)
+
 
 Message = Said | ModelMessage | Results
 Fetch = Callable[[AttachedFile], Awaitable[bytes]]

@@ -24,7 +24,8 @@ def told(message: UserMessage) -> str:
         reminder(f"The subagent {name!r} waits for the user, who must answer on its card. It won't see this message.")
         for name in message.waiting_tasks
     ]
-    return "\n\n".join(filter(None, [*map(report_text, message.reports), *waiting, message.text]))
+    words = message.text[1:] if message.text.startswith("\\/") else message.text  # an escaped slash command
+    return "\n\n".join(filter(None, [*map(report_text, message.reports), *waiting, words]))
 
 
 def report_text(report: TaskReport) -> str:

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from midwatch.agent.attached import attachment_text, image_tokens
+from midwatch.agent.attached import IMAGE_TOKENS, attachment_text, image_tokens
 from midwatch.agent.context import unfolded_from
 from midwatch.agent.model import ModelRequest
 from midwatch.agent.reports import told
 from midwatch.events.history import latest
+from midwatch.events.team_context import Briefed, SkillLoaded
 from midwatch.events.types import Compacted, Event, ModelMessage, ToolCall, ToolResult, UserMessage
 
 # Prose gets more from a token, and so errs on the safe side. Logs and Chinese get about this.
@@ -28,7 +29,9 @@ def event_tokens(event: Event) -> int:
             texts = (part.arguments if isinstance(part, ToolCall) else part.text for part in event.parts)
             return MESSAGE_TOKENS + text_tokens("".join(texts))
         case ToolResult():
-            return MESSAGE_TOKENS + text_tokens(event.output)
+            return MESSAGE_TOKENS + text_tokens(event.output) + IMAGE_TOKENS * len(event.images)
+        case SkillLoaded() | Briefed(mounted=True):
+            return text_tokens(event.text)
     return 0
 
 

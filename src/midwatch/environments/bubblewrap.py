@@ -76,7 +76,7 @@ class ConfinedProcess:
                 stdin=gate,
                 stdout=writer,
                 stderr=writer,
-                pass_fds=[*files.values(), self._info.fileno()],
+                pass_fds=[*files.values(), self._info.fileno(), *command.descriptors],
                 env=_VARIABLES,
                 cwd="/",
                 start_new_session=True,

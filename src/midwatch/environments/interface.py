@@ -1,11 +1,13 @@
 """The one interface through which tools reach a sandbox or a runner."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from midwatch.environments.addresses import Reach
 from midwatch.rules.verdicts import Judgement
+from midwatch.text import MASK
 
 WORKSPACE = "/workspace"
 """Where a sandbox's commands see the workspace. File tools take it on a runner too."""
@@ -43,6 +45,26 @@ class Command:
     """Its output is read as it comes, so its programs are told to write each line at once."""
     approved: bool = False
     """A person allowed it. That overrides a rule that asks, but not one that denies."""
+    descriptors: tuple[int, ...] = ()
+    """Of this process, for the script to inherit."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """One that is talked to through its standard input and output."""
+
+    words: list[str]
+    variables: dict[str, str]
+    approved: bool = False
+
+    @property
+    def line(self) -> str:
+        """What rules judge and people are shown. The variables' values are secret."""
+        return " ".join([*(f"{name}='{MASK}'" for name in self.variables), shlex.join(self.words)])
+
+
+LAST_WORDS = b"\0"
+"""When a program has ended, its output goes on with this, its exit code and the end of its standard error."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +129,20 @@ class Connection(Protocol):
     def close(self) -> None: ...
 
 
-class Environment(Protocol):
+class Files(Protocol):
     """Paths are relative to the workspace, or absolute as commands see them."""
 
+    async def read_file(self, path: str, *, max_bytes: int) -> bytes:
+        """The whole file. One larger than `max_bytes` is a fault."""
+
+    async def write_file(self, path: str, content: bytes, *, executable: bool = False) -> None:
+        """Makes the folders that are missing."""
+
+    async def list_files(self, path: str) -> list[FileEntry]:
+        """The file itself, or every regular file below a folder, sorted by path."""
+
+
+class Environment(Files, Protocol):
     @property
     def facts(self) -> Facts: ...
 
@@ -124,6 +157,9 @@ class Environment(Protocol):
 
     async def connect(self, host: str, port: int, reach: Reach) -> Connection: ...
 
+    async def converse(self, program: Program) -> Connection:
+        """Starts it under the rules and limits of a command. Closing the connection kills it."""
+
     async def run(self, command: Command) -> CommandOutcome:
         """Cancelling the caller kills the command and all that it started."""
 
@@ -136,11 +172,5 @@ class Environment(Protocol):
     async def release(self, job_id: str) -> None:
         """Kills the job and all that it started, and forgets it."""
 
-    async def read_file(self, path: str, *, max_bytes: int) -> bytes:
-        """The whole file. One larger than `max_bytes` is a fault."""
-
-    async def write_file(self, path: str, content: bytes) -> None:
-        """Makes the folders that are missing."""
-
-    async def list_files(self, path: str) -> list[FileEntry]:
-        """The file itself, or every regular file below a folder, sorted by path."""
+    async def remove_file(self, path: str) -> None:
+        """With the folders that this leaves empty."""

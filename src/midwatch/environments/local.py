@@ -14,11 +14,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from midwatch.environments.conversation import start_conversation
 from midwatch.environments.interface import (
     Command,
     CommandOutcome,
+    Connection,
     EnvironmentFault,
     FileEntry,
+    Program,
     Progress,
     Readiness,
     Sink,
@@ -57,6 +60,13 @@ class LocalEnvironment(ABC):
         await self._admit(command)
         return await self._collect(command)
 
+    async def converse(self, program: Program) -> Connection:
+        if not all(name.isascii() and name.isidentifier() for name in program.variables):
+            raise EnvironmentFault("The program was not started: one of its variables has no valid name.")
+        await asyncio.to_thread(self._create)
+        await self._hold_to_rules(Command(program.line, None, "", 0, approved=program.approved))
+        return await start_conversation(program, self._execute_and_note)
+
     async def spawn(self, job_id: str, command: Command, output_path: str) -> None:
         await self._admit(command)
         copy = await asyncio.to_thread(self._workspace.open_new, output_path) if output_path else None
@@ -71,9 +81,12 @@ class LocalEnvironment(ABC):
     async def read_file(self, path: str, *, max_bytes: int) -> bytes:
         return await asyncio.to_thread(self._workspace.read, path, max_bytes)
 
-    async def write_file(self, path: str, content: bytes) -> None:
+    async def write_file(self, path: str, content: bytes, *, executable: bool = False) -> None:
         await asyncio.to_thread(self._create)
-        await asyncio.to_thread(self._workspace.write, path, content)
+        await asyncio.to_thread(self._workspace.write, path, content, executable)
+
+    async def remove_file(self, path: str) -> None:
+        await asyncio.to_thread(self._workspace.remove, path)
 
     async def list_files(self, path: str) -> list[FileEntry]:
         return await asyncio.to_thread(self._workspace.list, path)

@@ -59,7 +59,7 @@ class Sandbox(LocalEnvironment):
     async def connect(self, host: str, port: int, reach: Reach) -> Connection:
         return await dial(self._template.egress, host, port, reach)
 
-    async def write_file(self, path: str, content: bytes) -> None:
+    async def write_file(self, path: str, content: bytes, *, executable: bool = False) -> None:
         room = self._limits.workspace_mb * MEGABYTE - len(content)
         if self._bytes_used is None or self._bytes_used > room:
             self._bytes_used = await asyncio.to_thread(self._workspace.bytes_used)
@@ -68,7 +68,7 @@ class Sandbox(LocalEnvironment):
                 f"{path} was not written: the workspace would pass its limit of {self._limits.workspace_mb:,} MB."
             )
         self._bytes_used += len(content)
-        await super().write_file(path, content)
+        await super().write_file(path, content, executable=executable)
 
     async def _run_setup_script(self) -> None:
         # Whoever wrote it also wrote the rules, so nobody is asked.

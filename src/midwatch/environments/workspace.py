@@ -74,7 +74,7 @@ class Workspace:
             with os.fdopen(descriptor, "rb", closefd=False) as file:
                 return file.read(status.st_size)
 
-    def write(self, path: str, content: bytes) -> None:
+    def write(self, path: str, content: bytes, executable: bool = False) -> None:
         """Replaces the file in one step, so that a full disk or a crash leaves the old content."""
         with self._locate(path, make_folders=True) as location:
             mode = 0o644
@@ -87,12 +87,20 @@ class Workspace:
             try:
                 with os.fdopen(descriptor, "wb") as file:
                     file.write(content)
-                    os.fchmod(descriptor, mode)
+                    os.fchmod(descriptor, mode | 0o111 if executable else mode)
                     self._give(descriptor)
                 os.replace(draft, location.name, src_dir_fd=location.folder, dst_dir_fd=location.folder)
             except OSError:
                 os.unlink(draft, dir_fd=location.folder)
                 raise
+
+    def remove(self, path: str) -> None:
+        with self._locate(path) as location:
+            os.unlink(location.name, dir_fd=location.folder)
+        with suppress(EnvironmentFault):  # the first that isn't empty
+            for folder in location.path.parents[:-1]:
+                with self._locate(str(folder)) as above:
+                    os.rmdir(above.name, dir_fd=above.folder)
 
     def open_new(self, path: str) -> BinaryIO:
         """Unbuffered, so that readers see each write."""

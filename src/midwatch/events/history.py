@@ -4,17 +4,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import TypeVar
 
-from midwatch.events.types import (
-    Asked,
-    AttachedFile,
-    Decided,
-    Event,
-    ModelMessage,
-    ToolCall,
-    ToolResult,
-    ToolStarted,
-    UserMessage,
-)
+from midwatch.events.team_context import SkillLoaded
+from midwatch.events.types import AttachedFile, Event, ModelMessage, ToolCall, ToolResult, ToolStarted, UserMessage
+from midwatch.events.waiting import Asked, Decided, Resumed
 
 Kind = TypeVar("Kind")
 
@@ -41,20 +33,32 @@ def open_calls(turn: Sequence[Event]) -> list[ToolCall]:
 
 
 def open_asks(turn: Sequence[Event]) -> list[Asked]:
-    """The questions and approvals that wait for a person."""
-    settled = {event.call_id for event in turn if isinstance(event, ToolResult | Decided)}
-    return [asked for asked in of_kind(turn, Asked) if asked.call_id not in settled]
+    """The requests that wait for a person."""
+    newest = {event.call_id: event for event in turn if isinstance(event, Asked | ToolResult | Decided)}
+    return of_kind(list(newest.values()), Asked)
 
 
 def runnable_calls(turn: Sequence[Event]) -> list[ToolCall]:
     """A call that waits for approval holds up those after it, which may count on its effect."""
     asks = {asked.call_id: asked for asked in open_asks(turn)}
-    ahead = takewhile(lambda call: call.call_id not in asks or not asks[call.call_id].approval, open_calls(turn))
+    ahead = takewhile(lambda call: call.call_id not in asks or not asks[call.call_id].needs_decision, open_calls(turn))
     return [call for call in ahead if call.call_id not in asks]
 
 
 def decision_on(turn: Sequence[Event], call: ToolCall) -> Decided | None:
-    return next((decided for decided in of_kind(turn, Decided) if decided.call_id == call.call_id), None)
+    return next((decided for decided in reversed(of_kind(turn, Decided)) if decided.call_id == call.call_id), None)
+
+
+def acting_person(turn: Sequence[Event]) -> int:
+    """Whose words the agent is acting on, and so whose credentials it may use."""
+    people = (event.person_id for event in reversed(turn) if isinstance(event, UserMessage | Resumed))
+    return next(filter(None, people), 0)
+
+
+def skills_in_force(events: Sequence[Event]) -> list[SkillLoaded]:
+    """Those loaded since the last message that wasn't a task's report, which only carries their work on."""
+    since = takewhile(lambda event: not isinstance(event, UserMessage) or event.source == "task", reversed(events))
+    return of_kind(list(since)[::-1], SkillLoaded)
 
 
 def is_waiting(turn: Sequence[Event]) -> bool:
@@ -63,7 +67,9 @@ def is_waiting(turn: Sequence[Event]) -> bool:
 
 
 def was_started(turn: Sequence[Event], call: ToolCall) -> bool:
-    return any(start.call_id == call.call_id for start in of_kind(turn, ToolStarted))
+    """A call that went on to ask for something had done nothing yet."""
+    own = [event for event in turn if isinstance(event, ToolStarted | Asked) and event.call_id == call.call_id]
+    return bool(own) and isinstance(own[-1], ToolStarted)
 
 
 def is_answered(turn: Sequence[Event]) -> bool:

@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, insert, select
 
 from midwatch.db.base import Transaction
 from midwatch.events.models import EventRow
-from midwatch.events.types import EVENT_READER, VERSION, Asked, Decided, Event, ToolResult, ToolStarted
+from midwatch.events.types import EVENT_READER, VERSION, Event, ToolResult, ToolStarted
+from midwatch.events.waiting import Asked, Decided
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
-"""What a session's log can hold.
-
-These shapes are stored. A new field needs a default; any other change needs a new VERSION and a way to read the old.
-"""
+"""What a session's log can hold."""
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from midwatch.environments.interface import EnvironmentKind
-from midwatch.rules.verdicts import Why
+from midwatch.events.stored import Stored
+from midwatch.events.team_context import Briefed, Mounted, SkillLoaded, ToolsLoaded
+from midwatch.events.waiting import Approval, Asked, Decided, Resumed
 from midwatch.triage.formats import TEXT_COPY
 
 VERSION = 1
@@ -32,11 +31,7 @@ EnvironmentMode = Literal["init", "resume", "reclaim"]
 CompactionTrigger = Literal["before_turn", "mid_turn", "event_count", "manual", "overflow"]
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Reading(_Stored):
+class Reading(Stored):
     """What an attachment was found to hold when it arrived."""
 
     excerpt: str = ""
@@ -50,7 +45,7 @@ class Reading(_Stored):
     """Of a PDF that a model may be sent as it is."""
 
 
-class AttachedFile(_Stored):
+class AttachedFile(Stored):
     object_key: str
     filename: str
     """With its folders, if it came in one."""
@@ -92,7 +87,7 @@ def copy_key(object_key: str) -> str:
     return f"{object_key}.copy"
 
 
-class Citation(_Stored):
+class Citation(Stored):
     """A quote in a reply, and whether the output that it names holds it. Offsets count code points."""
 
     text_start: int
@@ -109,7 +104,7 @@ class Citation(_Stored):
     """The subagent that made the call, if this session didn't."""
 
 
-class TaskReport(_Stored):
+class TaskReport(Stored):
     """How a task ended, or, while it is running, what a monitor printed."""
 
     report_id: str
@@ -124,14 +119,16 @@ class TaskReport(_Stored):
     note: str = ""
 
 
-class ApprovedCall(_Stored):
+class ApprovedCall(Stored):
     """A call that an unattended session could not make, and that a person has approved since."""
 
     name: str
     arguments: str
+    subject: str = ""
+    """The digest of the approval."""
 
 
-class UserMessage(_Stored):
+class UserMessage(Stored):
     """Starts a turn."""
 
     kind: Literal["user_message"] = "user_message"
@@ -152,7 +149,7 @@ class UserMessage(_Stored):
     timezone: str = "UTC"
 
 
-class Echo(_Stored):
+class Echo(Stored):
     """What a provider attached to a part of its reply and wants back unchanged."""
 
     provider: str | None = None
@@ -161,19 +158,19 @@ class Echo(_Stored):
     details: dict[str, Any] | None = None
 
 
-class Prose(_Stored):
+class Prose(Stored):
     type: Literal["text"] = "text"
     text: str
     echo: Echo | None = None
 
 
-class Reasoning(_Stored):
+class Reasoning(Stored):
     type: Literal["reasoning"] = "reasoning"
     text: str
     echo: Echo | None = None
 
 
-class ToolCall(_Stored):
+class ToolCall(Stored):
     type: Literal["call"] = "call"
     call_id: str
     name: str
@@ -185,7 +182,7 @@ class ToolCall(_Stored):
 ReplyPart = Annotated[Prose | Reasoning | ToolCall, Field(discriminator="type")]
 
 
-class Usage(_Stored):
+class Usage(Stored):
     input_tokens: int = 0
     """Cached ones included."""
     cached_tokens: int = 0
@@ -198,7 +195,7 @@ class Usage(_Stored):
         return Usage(**{name: count + getattr(other, name) for name, count in self})
 
 
-class ModelMessage(_Stored):
+class ModelMessage(Stored):
     kind: Literal["model_message"] = "model_message"
     parts: tuple[ReplyPart, ...]
     model: str = ""
@@ -224,30 +221,12 @@ class ModelMessage(_Stored):
         return not self.calls and not self.interrupted
 
 
-class ToolStarted(_Stored):
+class ToolStarted(Stored):
     kind: Literal["tool_started"] = "tool_started"
     call_id: str
 
 
-class Concern(_Stored):
-    """A part of a command that needs approval, and why."""
-
-    why: Why
-    part: str
-    rule: str = ""
-
-
-class Approval(_Stored):
-    command: str
-    environment_kind: EnvironmentKind
-    environment_id: str
-    environment_name: str
-    concerns: tuple[Concern, ...]
-    patterns: tuple[str, ...]
-    """What approving it for the session would cover. With none, only the one call can be approved."""
-
-
-class ToolResult(_Stored):
+class ToolResult(Stored):
     kind: Literal["tool_result"] = "tool_result"
     call_id: str
     name: str
@@ -257,50 +236,16 @@ class ToolResult(_Stored):
     display: dict[str, Any] = {}
     approval: Approval | None = None
     """What the call needed, in a session that waits for nobody."""
+    images: tuple[AttachedFile, ...] = ()
 
 
-class Question(_Stored):
-    question: str
-    options: tuple[str, ...] = ()
-    multi: bool = False
-    required: bool = False
-
-
-class Asked(_Stored):
-    """The call waits for a person: for the answers that are its result, or for approval to run."""
-
-    kind: Literal["asked"] = "asked"
-    call_id: str
-    questions: tuple[Question, ...] = ()
-    approval: Approval | None = None
-
-
-class Decided(_Stored):
-    """On a call that needs approval."""
-
-    kind: Literal["decided"] = "decided"
-    call_id: str
-    approved: bool
-    reason: str = ""
-    patterns: tuple[str, ...] = ()
-    """Those that were approved for the session with it."""
-    person_id: int
-    person_name: str
-
-
-class Resumed(_Stored):
-    """A turn that waited goes on."""
-
-    kind: Literal["resumed"] = "resumed"
-
-
-class Compacting(_Stored):
+class Compacting(Stored):
     kind: Literal["compacting"] = "compacting"
     part: int
     parts: int
 
 
-class Compacted(_Stored):
+class Compacted(Stored):
     kind: Literal["compacted"] = "compacted"
     trigger: CompactionTrigger
     folded: int
@@ -312,7 +257,7 @@ class Compacted(_Stored):
     usage: Usage | None = None
 
 
-class Rewound(_Stored):
+class Rewound(Stored):
     kind: Literal["rewound"] = "rewound"
     invocation_ids: tuple[str, ...]
     call_ids: tuple[str, ...]
@@ -320,14 +265,14 @@ class Rewound(_Stored):
     task_ids: tuple[str, ...] = ()
 
 
-class Forked(_Stored):
+class Forked(Stored):
     kind: Literal["forked"] = "forked"
     source_session_id: str
     source_invocation_id: str
     source_name: str
 
 
-class Renamed(_Stored):
+class Renamed(Stored):
     kind: Literal["renamed"] = "renamed"
     name: str
     generated: bool
@@ -336,7 +281,7 @@ class Renamed(_Stored):
     usage: Usage | None = None
 
 
-class EnvironmentStep(_Stored):
+class EnvironmentStep(Stored):
     kind: Literal["environment"] = "environment"
     phase: EnvironmentPhase
     mode: EnvironmentMode
@@ -346,7 +291,7 @@ class EnvironmentStep(_Stored):
     idle_minutes: int = 0
 
 
-class ModelBound(_Stored):
+class ModelBound(Stored):
     """The session's first draw from the pool, or a failover."""
 
     kind: Literal["model_bound"] = "model_bound"
@@ -355,49 +300,49 @@ class ModelBound(_Stored):
     context_window: int
 
 
-class ModelRetry(_Stored):
+class ModelRetry(Stored):
     kind: Literal["model_retry"] = "model_retry"
     model: str
     next_model: str
     message: str
 
 
-class LimitReached(_Stored):
+class LimitReached(Stored):
     kind: Literal["limit"] = "limit"
     reason: Literal["steps", "repetition", "time"]
 
 
-class Failure(_Stored):
+class Failure(Stored):
     kind: Literal["failure"] = "failure"
     code: str
     message: str
     ends_turn: bool = False
 
 
-class Interruption(_Stored):
+class Interruption(Stored):
     kind: Literal["interruption"] = "interruption"
 
 
-class TurnEnded(_Stored):
+class TurnEnded(Stored):
     kind: Literal["turn_ended"] = "turn_ended"
     outcome: Outcome
 
 
-class QueueChanged(_Stored):
+class QueueChanged(Stored):
     """The words stay in the inbox until they are read, so that a withdrawn message leaves none behind."""
 
     kind: Literal["queue_changed"] = "queue_changed"
     change: Literal["enqueued", "edited", "cancelled"]
 
 
-class TaskChanged(_Stored):
+class TaskChanged(Stored):
     """A task's events are in the root session's log, with the task's id where others have their turn's."""
 
     kind: Literal["task_changed"] = "task_changed"
     status: TaskStatus
 
 
-class TaskProgressed(_Stored):
+class TaskProgressed(Stored):
     kind: Literal["task_progressed"] = "task_progressed"
     text: str
     """A batch of a command's output, or what a subagent is doing."""
@@ -428,6 +373,10 @@ Event = (
     | QueueChanged
     | TaskChanged
     | TaskProgressed
+    | Briefed
+    | Mounted
+    | SkillLoaded
+    | ToolsLoaded
 )
 
 EVENT_READER: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Mapping
 
 from midwatch.agent.attached import IMAGE_TOKENS
-from midwatch.agent.model import ModelFailure, ModelRequest, Said
+from midwatch.agent.model import ModelFailure, ModelRequest, Results, Said
 from midwatch.environments.interface import EnvironmentFault
 from midwatch.events.types import AttachedFile
 from midwatch.providers.schemas import Provider
@@ -24,11 +24,15 @@ _TAKE_PDFS: set[Provider] = {"openai", "anthropic", "gemini"}
 _ABOUT_MEDIA = re.compile(r"image|vision|multi-?modal|pdf|图片|图像", re.IGNORECASE)
 
 
+def _files_newest_first(request: ModelRequest) -> list[tuple[AttachedFile, ...]]:
+    return [message.files for message in reversed(request.messages) if isinstance(message, Said | Results)]
+
+
 async def choose_media(request: ModelRequest, provider: Provider, window: int, refused: Container[str]) -> Media:
-    """The newest that fit. The choice changes only with a new attachment, so the steps of a turn share their prefix."""
+    """The newest that fit. The choice changes only with a new file, so the steps of a turn share their prefix."""
     chosen: dict[AttachedFile, bytes] = {}
     size = pages = tokens = 0
-    for file in (file for said in reversed(request.messages) if isinstance(said, Said) for file in said.files):
+    for file in (file for files in _files_newest_first(request) for file in files):
         own_pages = file.reading.native_pages
         source = file if own_pages and provider in _TAKE_PDFS else file.picture
         if source is None or request.fetch is None or file.object_key in refused:
@@ -51,9 +55,7 @@ def may_be_about_media(failure: ModelFailure) -> bool:
 
 def fewer_media(request: ModelRequest, media: Media) -> list[Media]:
     """To try in order. A refusal doesn't say which file it is about, and the newest are the likeliest."""
-    latest = next(
-        said.files for said in reversed(request.messages) if isinstance(said, Said) and media.keys() & said.files
-    )
+    latest = next(files for files in _files_newest_first(request) if media.keys() & files)
     older = {file: content for file, content in media.items() if file not in latest}
     newest = {file: content for file, content in media.items() if file in latest}
     return [older, newest, {}] if older else [{}]

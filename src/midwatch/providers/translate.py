@@ -31,7 +31,7 @@ def _message_to_library(message: Message, provider: str, media: Media) -> librar
     if isinstance(message, Said):
         return library.ModelRequest([library.UserPromptPart(_said_to_library(message, media))])
     if isinstance(message, Results):
-        return library.ModelRequest([_result_to_library(result) for result in message.results])
+        return library.ModelRequest([_result_to_library(result, media) for result in message.results])
     # The library would replay another provider's reasoning as the user's words, and it can quote a hostile log.
     parts = [part for part in message.parts if message.provider == provider or not isinstance(part, Reasoning)]
     return library.ModelResponse(
@@ -55,9 +55,13 @@ def _said_to_library(said: Said, media: Media) -> str | list[library.UserContent
     return [*parts, text] if parts else text
 
 
-def _result_to_library(result: ToolResult) -> library.ToolReturnPart:
+def _result_to_library(result: ToolResult, media: Media) -> library.ToolReturnPart:
     text = result.output if result.status == "ok" else f"[{result.status}] {result.output}"
-    return library.ToolReturnPart(result.name, text, result.call_id)
+    if unseen := [quoted(file.path) for file in result.images if file not in media]:
+        text += f"\n<system-reminder>{_UNSEEN.format(paths=', '.join(unseen))}</system-reminder>"
+    seen = [file for file in result.images if file in media]
+    images = [library.BinaryContent(media[file], media_type=(file.picture or file).mime) for file in seen]
+    return library.ToolReturnPart(result.name, [text, *images] if images else text, result.call_id)
 
 
 def _part_to_library(part: ReplyPart) -> library.ModelResponsePart:

@@ -70,7 +70,7 @@ def _start(
             stdin=subprocess.DEVNULL,
             stdout=writer,
             stderr=writer,
-            pass_fds=[script.fileno(), lifeline],
+            pass_fds=[script.fileno(), lifeline, *command.descriptors],
             cwd=folder,
             env=variables,
             start_new_session=True,

@@ -1,7 +1,7 @@
 """What the server and a runner say to each other.
 
 The server opens a channel for each request. A request and its reply are each a JSON object and a body of bytes. Every
-request is safe to repeat after a drop. A `connect` that succeeds leaves its channel as the connection.
+request is safe to repeat after a drop. A `connect` or `converse` that succeeds leaves its channel as the connection.
 """
 
 import json

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
 from midwatch.environments.connections import splice
-from midwatch.environments.interface import Command, EnvironmentFault
+from midwatch.environments.interface import Command, Connection, EnvironmentFault, Program
 from midwatch.runner.config import RunnerConfig
 from midwatch.runner.host import Host, connect
 from midwatch.runner.link import Channel
@@ -41,8 +41,8 @@ class Requests:
     async def handle(self, channel: Channel) -> None:
         try:
             request, body = await receive_message(channel, MAX_FILE_BYTES)
-            if request["op"] == "connect":
-                with closing(await connect(self._config, request["host"], request["port"])) as connection:
+            if request["op"] in ("connect", "converse"):
+                with closing(await self._open(request)) as connection:
                     await send_message(channel, {})
                     await splice(channel, connection)
                 return
@@ -60,6 +60,13 @@ class Requests:
     async def stop_all(self) -> None:
         for session_id, job_id in list(self._jobs):
             await self._release(session_id, job_id)
+
+    async def _open(self, request: Fields) -> Connection:
+        if request["op"] == "connect":
+            return await connect(self._config, request["host"], request["port"])
+        connection = await self._host(request["session_id"]).converse(Program(**request["program"]))
+        log.info("Started a program of %s.", request["session_id"])
+        return connection
 
     async def _carry_out(self, request: Fields, body: bytes) -> tuple[Fields, bytes]:
         match request["op"]:
@@ -90,11 +97,14 @@ class Requests:
             case "list":
                 return {"files": [asdict(entry) for entry in await host.list_files(request["path"])]}, b""
             case "write":
-                await host.write_file(request["path"], body)
+                await host.write_file(request["path"], body, executable=request.get("executable", False))
+            case "remove_file":
+                await host.remove_file(request["path"])
             case "set_up":
                 await host.set_up()
             case "spawn":
-                await self._spawn(session_id, request["job_id"], Command(**request["command"]), request["output_path"])
+                command = Command(**request["command"] | {"descriptors": ()})
+                await self._spawn(session_id, request["job_id"], command, request["output_path"])
             case "release":
                 await asyncio.shield(self._release(session_id, request["job_id"]))
             case "remove":

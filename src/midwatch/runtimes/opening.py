@@ -61,6 +61,6 @@ class Environments:
 
 
 def _record_command(tx: Transaction, actor: Actor, runner: Choice, action: str, detail: dict[str, Any]) -> None:
-    if action == "command.started" and (problem := why_unusable(tx.get(EnvironmentRow, runner.id), runner.name)):
+    if action.endswith(".started") and (problem := why_unusable(tx.get(EnvironmentRow, runner.id), runner.name)):
         raise EnvironmentFault(problem)
     audit.record(tx, actor, action, runner.id, runner.name, detail)

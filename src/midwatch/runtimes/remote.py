@@ -15,6 +15,7 @@ from midwatch.environments.interface import (
     Facts,
     FileEntry,
     OutcomeUnknown,
+    Program,
     Progress,
     Readiness,
 )
@@ -63,13 +64,21 @@ class RemoteEnvironment:
         return (await self._request(Judgement, "judge", script=script))[0]
 
     async def connect(self, host: str, port: int, reach: Reach) -> Connection:
+        return await self._open({"op": "connect", "host": host, "port": port})
+
+    async def converse(self, program: Program) -> Connection:
+        await self.hub.link_to(self.facts.id, patient=True)
+        await self.audit("program.started", {"command": program.line, "approved": program.approved})
+        return await self._open({"op": "converse", "session_id": self.session_id, "program": asdict(program)})
+
+    async def _open(self, request: dict[str, Any]) -> Connection:
         if self.facts.command_problem:
             raise EnvironmentFault(self.facts.command_problem)
         link = await self.hub.link_to(self.facts.id, patient=True)
         try:
             with ExitStack() as on_failure:
                 channel = on_failure.enter_context(closing(link.open()))
-                await exchange(channel, {"op": "connect", "host": host, "port": port}, dict)
+                await exchange(channel, request, dict)
                 on_failure.pop_all()
                 return channel
         except Broken:
@@ -130,8 +139,11 @@ class RemoteEnvironment:
     async def read_file(self, path: str, *, max_bytes: int) -> bytes:
         return (await self._request(dict, "read", b"", max_bytes, path=path, max_bytes=max_bytes))[1]
 
-    async def write_file(self, path: str, content: bytes) -> None:
-        await self._request(dict, "write", content, path=path)
+    async def write_file(self, path: str, content: bytes, *, executable: bool = False) -> None:
+        await self._request(dict, "write", content, path=path, executable=executable)
+
+    async def remove_file(self, path: str) -> None:
+        await self._request(dict, "remove_file", path=path)
 
     async def list_files(self, path: str) -> list[FileEntry]:
         return (await self._request(_Listed, "list", path=path))[0].files

@@ -13,7 +13,7 @@ from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
 from midwatch.environments.interface import Environment, EnvironmentFault
 from midwatch.errors import ServiceUnavailable
-from midwatch.events.history import attached_files, of_kind
+from midwatch.events.history import acting_person, attached_files, current_turn
 from midwatch.events.journal import JournalClosed
 from midwatch.events.store import kind_in, read_events
 from midwatch.events.types import AttachedFile, Event, UserMessage
@@ -28,6 +28,7 @@ from midwatch.sessions.models import SessionRow
 from midwatch.sessions.oversight import StoredOversight
 from midwatch.sessions.service import replace_placeholder
 from midwatch.sessions.task_models import TaskRow
+from midwatch.sessions.team_context import TeamContext
 from midwatch.settings import Settings
 
 
@@ -52,19 +53,25 @@ class SessionAgents:
     async def run_turn(self, claim: Claim, journal: StoredJournal) -> None:
         await journal.load()
         configs = await self.database.read(self.catalog.enabled, claim.account_id)
-        actor = Actor(claim.account_id, of_kind(journal.events, UserMessage)[-1].person_id, claim.root_id)
+        actor = Actor(claim.account_id, acting_person(current_turn(journal.events)), claim.root_id)
+        environment, secrets = await self.environment(actor), await self.secrets(claim.root_id)
+        oversight = StoredOversight(self.database, actor, attended=claim.entry_kind != "automation")
+        subagent = await self.database.read(_subagent, claim) if claim.task_id else None
+        context = TeamContext(self, claim, journal, environment, environment.facts, oversight, secrets, subagent)
+        context.parts = [module.equip(context) for module in feature_modules("parts")]
         agent = await assemble_agent(
             self.settings,
             journal,
             models=[self.clients.model(config) for config in configs],
-            secrets=await self.secrets(claim.root_id),
-            environment=await self.environment(actor),
-            oversight=StoredOversight(self.database, actor, attended=claim.entry_kind != "automation"),
+            secrets=secrets,
+            environment=environment,
+            oversight=oversight,
             fetch_attachment=self._fetch,
             language=claim.language,
             epoch=claim.epoch,
             more_tools=[tool for module in feature_modules("tools") for tool in module.session_tools(self, claim)],
-            subagent=await self.database.read(_subagent, claim) if claim.task_id else None,
+            subagent=subagent,
+            equipment=[context, *context.parts],
         )
         await agent.run_turn()
 
@@ -93,13 +100,15 @@ class SessionAgents:
         return await self.database.read(opened)
 
     async def secrets(self, root_id: str) -> list[str]:
-        """The server's, the models' and its own template's. Another team's could blank any phrase in the session."""
+        """The server's, the models', and those of what it can use. Another team's could blank any phrase in it."""
 
         def stored(tx: Transaction) -> list[str]:
             if (root := tx.get(SessionRow, root_id)) is None:
                 return []
             keys = [model.api_key for model in self.catalog.enabled(tx, root.account_id)]
-            return [*keys, *self.environments.secrets(tx, root.environment_id)]
+            vault = self.environments.vault
+            more = [each for module in feature_modules("hidden") for each in module.session_secrets(tx, vault, root)]
+            return [*keys, *self.environments.secrets(tx, root.environment_id), *more]
 
         return [*await self.database.read(stored), *self.settings.secret_values()]
 

@@ -6,7 +6,8 @@ from midwatch.errors import InvalidParameter, ResourceNotFound
 from midwatch.events.history import open_calls
 from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_events, read_last
-from midwatch.events.types import Asked, ToolCall, ToolResult
+from midwatch.events.types import ToolCall, ToolResult
+from midwatch.events.waiting import Asked
 from midwatch.sessions import approvals, binding, inbox
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.schemas import Accepted, AnswerRequest
@@ -87,8 +88,8 @@ def _as_first_accepted(tx: Transaction, session: SessionRow, repeat: Accepted, c
 def _question(tx: Transaction, session: SessionRow, call_id: str, call: ToolCall | None) -> Asked:
     found = read_last(tx, session.id, kind_in([Asked]), EventRow.call_id == call_id)
     if found and isinstance(found.event, Asked):
-        if found.event.approval:
-            raise InvalidParameter("approved: this call asks for approval, and not for answers.")
+        if found.event.needs_decision:
+            raise InvalidParameter("approved: this call asks for a decision, and not for answers.")
         return found.event
     if call and call.name == ASK_USER.name:  # a program can answer as soon as it sees the call
         try:

@@ -11,12 +11,12 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
 from midwatch.accounts.auth import Credential
-from midwatch.agent.reports import report_text
+from midwatch.agent.reports import reminder, report_text
 from midwatch.agent.subagents import DISPATCH
 from midwatch.db.base import Transaction
 from midwatch.db.database import Database
 from midwatch.errors import ApiError, InvalidParameter
-from midwatch.events import types
+from midwatch.events import team_context, types, waiting
 from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, kind_in, read_events, read_last
 from midwatch.sessions.models import SessionRow
@@ -131,10 +131,15 @@ def _bare_lines(event: types.Event) -> list[Line]:
         case types.Compacted():
             notes = f"{event.summary}\n\n{event.manifest}".strip()
             return [{"type": "system_reminder", "content": f"{REMINDER}{notes}</system-reminder>"}]
-        case types.Asked(approval=types.Approval() as approval):
+        case waiting.Asked(approval=waiting.Approval() as approval):
             request = f"The call {event.call_id} waits for approval to run in {approval.environment_name}."
+            return [{"type": "system_reminder", "content": f"{request}\n{approval.diff}".strip()}]
+        case waiting.Asked(authorization=waiting.Authorization() as need):
+            request = f"The call {event.call_id} waits for {need.person_name} to authorize {need.resource_name}."
             return [{"type": "system_reminder", "content": request}]
-        case types.Decided():
+        case team_context.Briefed() | team_context.SkillLoaded() if event.text:
+            return [{"type": "system_reminder", "content": reminder(event.text)}]
+        case waiting.Decided():
             verdict = f"{event.person_name} {'approved' if event.approved else 'denied'} the call {event.call_id}."
             lasting = [f"Approved for the session: {pattern}" for pattern in event.patterns]
             return [{"type": "system_reminder", "content": "\n".join([f"{verdict} {event.reason}".strip(), *lasting])}]

@@ -5,10 +5,17 @@ from collections.abc import Sequence
 from midwatch.db.base import Base
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
-from midwatch.events.types import AttachedFile, Event, UserMessage, copy_key
+from midwatch.events.types import AttachedFile, Event, ToolResult, UserMessage, copy_key
 from midwatch.ids import new_id
 from midwatch.sessions.attachments import blob_prefix
 from midwatch.sessions.models import Attachment, SessionRow
+
+_FILE_FIELDS = {UserMessage: "files", ToolResult: "images"}
+
+
+def _files_of(event: Event) -> tuple[AttachedFile, ...]:
+    files: tuple[AttachedFile, ...] = getattr(event, _FILE_FIELDS[type(event)])
+    return files
 
 
 async def copy_files(
@@ -21,7 +28,7 @@ async def copy_files(
     account_id = await database.read(lambda tx: tx.get_one(SessionRow, source_id).account_id)
     copies: dict[str, AttachedFile] = {}
     rows: list[Base] = []
-    for file in (file for event in events if isinstance(event, UserMessage) for file in event.files):
+    for file in (file for event in events if type(event) in _FILE_FIELDS for file in _files_of(event)):
         if file.object_key not in copies:
             attachment_id = new_id("att")
             copy = file.model_copy(update={"object_key": f"{blob_prefix(fork_id)}/{attachment_id}"})
@@ -31,8 +38,8 @@ async def copy_files(
             rows.append(Attachment(id=attachment_id, session_id=copy_id, account_id=account_id, **copy.model_dump()))
             copies[file.object_key] = copy
     return [
-        event.model_copy(update={"files": tuple(copies[file.object_key] for file in event.files)})
-        if isinstance(event, UserMessage)
+        event.model_copy(update={_FILE_FIELDS[type(event)]: tuple(copies[f.object_key] for f in _files_of(event))})
+        if type(event) in _FILE_FIELDS
         else event
         for event in events
     ], rows

@@ -11,8 +11,10 @@ from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
 from midwatch.errors import InvalidParameter, ResourceNotFound
 from midwatch.events import types
+from midwatch.events.history import of_kind
 from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, kind_in, read_events
+from midwatch.events.team_context import Briefed
 from midwatch.features import feature_modules
 from midwatch.ids import new_id
 from midwatch.runtimes.choosing import choose
@@ -94,6 +96,8 @@ def _create(
     binding.bind(tx, caller, session, request.environment_kind, request.environment_id)
     copied = histories[session.id]
     state.adopt(tx, session, copied)
+    briefings = of_kind([entry.event for entry in copied], Briefed)
+    session.mounted_team_ids = list(dict.fromkeys(each.team_id for each in briefings if each.mounted))
     copy_tasks(tx, session, tasks, new_ids, histories)
     tx.add_all(rows)
     divider = types.Forked(

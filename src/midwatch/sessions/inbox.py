@@ -17,7 +17,8 @@ from midwatch.errors import AccessDenied, InvalidParameter, RequestTooFrequently
 from midwatch.events.history import open_asks, open_calls
 from midwatch.events.models import EventRow
 from midwatch.events.store import read_events
-from midwatch.events.types import Asked, AttachedFile, Decided, Event, QueueChanged, Resumed, ToolResult, UserMessage
+from midwatch.events.types import AttachedFile, Event, QueueChanged, ToolResult, UserMessage
+from midwatch.events.waiting import Asked, Decided, Resumed
 from midwatch.ids import new_id, now_ms
 from midwatch.sessions import binding, state
 from midwatch.sessions.attachment_schemas import FileInfo
@@ -165,7 +166,7 @@ def waiting_answers(tx: Transaction, session_id: str) -> list[tuple[Envelope, An
 
 def _skips(tx: Transaction, session: SessionRow) -> list[ToolResult]:
     turn = turn_events(tx, session) if session.waiting_since else []
-    questions = {asked.call_id: asked for asked in open_asks(turn) if not asked.approval}
+    questions = {asked.call_id: asked for asked in open_asks(turn) if not asked.needs_decision}
     return [
         answer_result(asked, [], "user_replied_with_message")
         if (asked := questions.get(call.call_id))
@@ -201,7 +202,8 @@ def begin_next_turn(tx: Transaction, session: SessionRow) -> None:
     for envelope, result in waiting_answers(tx, session.id):
         if result.call_id in waiting_calls:
             envelope.state = "consumed"
-            start_turn(tx, session, session.invocation_id, [Resumed(), result])
+            resumed = Resumed(person_id=0 if isinstance(result, Decided) else envelope.person_id)
+            start_turn(tx, session, session.invocation_id, [resumed, result])
             return
         if isinstance(result, Decided):  # its turn was stopped meanwhile
             envelope.state = "removed"

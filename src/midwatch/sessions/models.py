@@ -88,6 +88,11 @@ class SessionRow(Base):
     output_tokens: Mapped[Count]
     reasoning_tokens: Mapped[Count]
 
+    @property
+    def team_ids_in_reach(self) -> list[int]:
+        """Of a root. The closest first, and 0 is the account."""
+        return list(dict.fromkeys([self.team_id, 0, *self.mounted_team_ids]))
+
 
 class Envelope(Base):
     """A message in a session's inbox. A person's stays after it is read, so that a repeat of it is recognised."""

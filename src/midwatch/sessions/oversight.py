@@ -1,4 +1,4 @@
-"""What the gate asks of a stored session before it lets a command run."""
+"""What the gate asks of a stored session before it lets a call run."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ from sqlalchemy import select
 from midwatch.accounts import audit
 from midwatch.accounts.audit import Actor
 from midwatch.db.database import Database
-from midwatch.environments.interface import Facts
 from midwatch.sessions.models import SessionRow
 
 
@@ -23,5 +22,5 @@ class StoredOversight:
         query = select(SessionRow.approved_patterns).where(SessionRow.id == self.actor.session_id)
         return await self.database.read(lambda tx: tx.scalar(query)) or ()
 
-    async def record(self, action: str, facts: Facts, detail: dict[str, Any]) -> None:
-        await self.database.insist(audit.record, self.actor, action, facts.id, facts.name, detail)
+    async def record(self, action: str, resource_id: str, resource_name: str, detail: dict[str, Any]) -> None:
+        await self.database.insist(audit.record, self.actor, action, resource_id, resource_name, detail)

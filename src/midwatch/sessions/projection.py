@@ -6,7 +6,7 @@ from typing import Any
 
 from midwatch.agent.reports import told
 from midwatch.errors import InvalidParameter
-from midwatch.events import types
+from midwatch.events import team_context, types, waiting
 from midwatch.events.store import Logged
 from midwatch.sessions import wire
 from midwatch.text import map_text, storable
@@ -18,11 +18,13 @@ LISTED_KINDS: tuple[type[types.Event], ...] = (
     types.UserMessage,
     types.ModelMessage,
     types.ToolResult,
-    types.Asked,
-    types.Decided,
+    waiting.Asked,
+    waiting.Decided,
     types.Compacting,
     types.Compacted,
     types.Forked,
+    team_context.Mounted,
+    team_context.SkillLoaded,
     types.EnvironmentStep,
     types.ModelRetry,
     types.LimitReached,
@@ -74,6 +76,11 @@ def response_body(result: types.ToolResult) -> dict[str, Any]:
     return body | {key: result.display[key] for key in ("answers", "reason", "task_id") if key in result.display}
 
 
+def _images(result: types.ToolResult) -> dict[str, Any]:
+    images = [{"file_id": file.object_key.rpartition("/")[2], "name": file.filename} for file in result.images]
+    return {"images": images or None}
+
+
 def _part(part: types.ReplyPart) -> wire.Part:
     if isinstance(part, types.ToolCall):
         return wire.Part(function_call=function_call(part))
@@ -116,12 +123,12 @@ def _fields(event: types.Event) -> dict[str, Any]:
             return {
                 "content": wire.Content(role="user", parts=[wire.Part(function_response=response)]),
                 "detail": wire.ToolResultDetail.model_validate(
-                    event.display | event.model_dump(include={"status", "duration_ms", "approval"})
+                    event.display | event.model_dump(include={"status", "duration_ms", "approval"}) | _images(event)
                 ),
             }
-        case types.Asked():
+        case waiting.Asked():
             return {"detail": wire.QuestionDetail.model_validate(event)}
-        case types.Decided():
+        case waiting.Decided():
             return {"detail": wire.DecisionDetail.model_validate(event)}
         case types.Compacting():
             return {"detail": wire.CompactingDetail.model_validate(event)}
@@ -129,6 +136,10 @@ def _fields(event: types.Event) -> dict[str, Any]:
             return {"detail": wire.CompactedDetail.model_validate(event)}
         case types.Forked():
             return {"detail": wire.ForkDetail.model_validate(event)}
+        case team_context.Mounted():
+            return {"detail": wire.MountDetail.model_validate(event)}
+        case team_context.SkillLoaded():
+            return {"detail": wire.SkillDetail.model_validate(event)}
         case types.EnvironmentStep():
             return {"detail": wire.EnvironmentDetail.model_validate(event)}
         case types.ModelRetry():

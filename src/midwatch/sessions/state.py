@@ -10,7 +10,7 @@ from sqlalchemy import update
 
 from midwatch.db.base import Transaction
 from midwatch.db.signals import signal
-from midwatch.events import types
+from midwatch.events import types, waiting
 from midwatch.events.live import LOG_CHANGED
 from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, insert_events, kind_in, read_events, read_last
@@ -21,7 +21,7 @@ from midwatch.sessions.task_models import NEEDS_A_PERSON
 from midwatch.sessions.tree import up_from
 from midwatch.text import shorten
 
-BESIDE_TURNS = (types.QueueChanged, types.Renamed, types.Decided, *types.TASK_EVENTS)
+BESIDE_TURNS = (types.QueueChanged, types.Renamed, waiting.Decided, *types.TASK_EVENTS)
 """These may be written while a worker holds the turn."""
 
 
@@ -61,7 +61,7 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
     if isinstance(event, types.ModelMessage | types.Compacted | types.Renamed) and event.usage:
         for payer in up_from(tx, session):
             _count_tokens(payer, event.usage)
-    if isinstance(event, types.ModelMessage | types.Asked | types.Failure):
+    if isinstance(event, types.ModelMessage | waiting.Asked | types.Failure):
         session.reply_seq = entry.seq
     match event:
         case types.UserMessage():
@@ -71,7 +71,7 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
             session.archived_at = 0
             if not session.name:
                 _name(session, placeholder_name(event))
-        case types.Resumed():
+        case waiting.Resumed():
             session.turn_wait_ms += max(0, entry.created_at - session.waiting_since)
             session.turn_seq, session.waiting_since, session.archived_at = entry.seq, 0, 0
         case types.ModelBound():

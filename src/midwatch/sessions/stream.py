@@ -11,7 +11,7 @@ from midwatch.accounts.auth import Credential
 from midwatch.db.base import Transaction
 from midwatch.db.database import Database
 from midwatch.errors import ApiError, ResourceNotFound
-from midwatch.events import types
+from midwatch.events import types, waiting
 from midwatch.events.live import Draft, Live
 from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, read_events
@@ -126,7 +126,7 @@ def _stored_frames(session_id: str, entry: Logged, batch: _Batch) -> Iterator[Fr
         task = batch.tasks[entry.invocation_id]
         updated = frame("task.updated", task.model_dump(), event_id=stored_id)
         yield updated.model_copy(update={"invocation_id": task.invocation_id})
-    elif isinstance(event, types.Resumed):
+    elif isinstance(event, waiting.Resumed):
         yield frame("session_turn_resumed", {}, event_id=stored_id)
     elif isinstance(event, types.TurnEnded):
         # Only the second moves the cursor, so a break between the two loses neither.

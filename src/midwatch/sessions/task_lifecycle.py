@@ -73,7 +73,8 @@ def follow(tx: Transaction, child: SessionRow) -> None:
         return
     asked = next(iter(inbox.open_questions(tx, child)), None)
     question = asked.model_dump(mode="json") if asked else None
-    status: TaskStatus = "running" if not asked else "awaiting_authorization" if asked.approval else "awaiting_input"
+    awaited: TaskStatus = "awaiting_authorization" if asked and asked.needs_decision else "awaiting_input"
+    status: TaskStatus = awaited if asked else "running"
     if (task.status, task.working, task.question) != (status, bool(child.turn_seq), question):
         task.status, task.working, task.question = status, bool(child.turn_seq), question
         task.asked_at = child.waiting_since

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from midwatch.events.types import TaskKind, TaskStatus
-from midwatch.sessions.wire import Approval, Question
+from midwatch.sessions.wire import Approval, Authorization, Question
 from midwatch.shapes import Reply
 
 
@@ -11,6 +11,8 @@ class TaskQuestion(Reply):
     call_id: str
     questions: list[Question]
     approval: Approval | None
+    authorization: Authorization | None
+    number: int
 
 
 class TaskInfo(Reply):

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from midwatch.environments.interface import EnvironmentKind
 from midwatch.events.types import CompactionTrigger, EnvironmentMode, EnvironmentPhase, TaskKind, TaskStatus
+from midwatch.events.waiting import ApprovalKind
 from midwatch.rules.verdicts import Why
 from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.shapes import Reply
@@ -128,6 +129,12 @@ class PresentedFile(Reply):
     content_type: str
 
 
+class ResultImage(Reply):
+    file_id: str
+    """For `artifact/sign`."""
+    name: str
+
+
 class Concern(Reply):
     why: Why
     part: str
@@ -136,13 +143,40 @@ class Concern(Reply):
 
 
 class Approval(Reply):
+    kind: ApprovalKind
     command: str
+    """Or the name of the MCP tool, or the path of the knowledge file in its pack."""
     environment_kind: EnvironmentKind
     environment_id: str
     environment_name: str
     concerns: list[Concern]
     patterns: list[str]
     """What `remember` would approve for the session. With none, only the one call can be approved."""
+    resource_id: str
+    resource_name: str
+    """Of the pack, or of the MCP server that is called or started."""
+    arguments: str
+    """The tool's, as JSON."""
+    diff: str
+    """The change, as a unified diff."""
+    team_id: int
+    """Of the pack. Only those who can edit it may approve."""
+    person_id: int
+    """If the call would use a member's own credential. Then nobody else may approve."""
+
+
+class Authorization(Reply):
+    method: Literal["secret", "oauth"]
+    resource_id: str
+    resource_name: str
+    person_id: int
+    person_name: str
+    """Whose credential is needed."""
+    help_url: str
+    rejected: bool
+    """They have given one, and the service has refused it."""
+    expires_at: int
+    """When an OAuth request can no longer be started from this card."""
 
 
 class ToolResultDetail(Reply):
@@ -158,6 +192,9 @@ class ToolResultDetail(Reply):
     """What `present_files` or `publish_artifact` showed."""
     approval: Approval | None = None
     """What the call needed in an unattended session. Approving it by `session/answer` runs it in a new turn."""
+    images: list[ResultImage] | None = None
+    origin: str = ""
+    """Of an MCP tool, as `mcp:server/tool`."""
 
 
 class Question(Reply):
@@ -174,11 +211,14 @@ class QuestionDetail(Reply):
     call_id: str
     questions: list[Question]
     approval: Approval | None
-    """Instead of questions."""
+    authorization: Authorization | None
+    """One of these two comes instead of questions."""
+    number: int
+    """Among the call's requests. It may need a credential first, and then an approval."""
 
 
 class DecisionDetail(Reply):
-    """On a call's approval. In an unattended session it comes later, and belongs to no turn."""
+    """On a call's latest request. In an unattended session it comes later, and belongs to no turn."""
 
     kind: Literal["decided"] = "decided"
     call_id: str
@@ -213,6 +253,21 @@ class ForkDetail(Reply):
     source_session_id: str
     source_invocation_id: str
     source_name: str
+
+
+class MountDetail(Reply):
+    """The agent has read another team's knowledge, and has all that the team provides from here on."""
+
+    kind: Literal["mounted"] = "mounted"
+    team_id: int
+    team_name: str
+
+
+class SkillDetail(Reply):
+    kind: Literal["skill_loaded"] = "skill_loaded"
+    name: str
+    allowed_tools: list[str]
+    """If there are any, no others work until a person's next message."""
 
 
 class EnvironmentDetail(Reply):
@@ -264,6 +319,8 @@ Detail = Annotated[
     | CompactingDetail
     | CompactedDetail
     | ForkDetail
+    | MountDetail
+    | SkillDetail
     | EnvironmentDetail
     | RetryDetail
     | LimitDetail

@@ -5,8 +5,10 @@ from typing import Any
 from sqlalchemy import select
 
 from midwatch.db.base import Transaction
+from midwatch.events.history import acting_person, skills_in_force
 from midwatch.events.journal import JournalClosed
-from midwatch.events.store import kind_in, read_last
+from midwatch.events.store import kind_in, read_events, read_last
+from midwatch.events.team_context import SkillLoaded
 from midwatch.events.types import Renamed, TaskKind, UserMessage
 from midwatch.ids import new_id, now_ms
 from midwatch.sessions import inbox, state
@@ -44,8 +46,14 @@ def dispatch(tx: Transaction, claim: Claim, call_id: str, agent_name: str, promp
     message = UserMessage(
         text=prompt, source="parent", person_id=task.person_id, sent_at=now_ms(), timezone=task.timezone
     )
-    inbox.start_turn(tx, child, new_id("inv"), [message])
+    inbox.start_turn(tx, child, new_id("inv"), [message, *_inherited_limits(tx, session)])
     return task
+
+
+def _inherited_limits(tx: Transaction, session: SessionRow) -> list[SkillLoaded]:
+    """A skill's `allowed-tools` would mean little if a subagent were free of it."""
+    events = [entry.event for entry in read_events(tx, session.id, kind_in([UserMessage, SkillLoaded]))]
+    return [skill.model_copy(update={"text": ""}) for skill in skills_in_force(events) if skill.allowed_tools]
 
 
 def add_command(
@@ -79,7 +87,7 @@ def _add(
         call_id=call_id,
         lineage=[*above.lineage, above.id] if above else [],
         root_invocation_id=above.root_invocation_id if above else session.invocation_id,
-        person_id=cause.event.person_id,
+        person_id=acting_person(inbox.turn_events(tx, session)),
         timezone=cause.event.timezone,
         **fields,
     )

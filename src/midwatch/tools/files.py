@@ -60,8 +60,8 @@ class ReadArguments(BaseModel):
 
 
 async def _read(arguments: ReadArguments, context: ToolContext) -> ToolOutput:
-    environment = await context.environment()
-    content = await environment.read_file(arguments.path, max_bytes=MAX_FILE_BYTES)
+    workspace = await context.files()
+    content = await workspace.read_file(arguments.path, max_bytes=MAX_FILE_BYTES)
     return ToolOutput(await asyncio.to_thread(_page, arguments, content))
 
 
@@ -116,9 +116,9 @@ class WriteArguments(BaseModel):
 
 
 async def _write(arguments: WriteArguments, context: ToolContext) -> ToolOutput:
-    environment = await context.environment()
+    workspace = await context.files()
     content = arguments.content.encode(errors="replace")
-    await environment.write_file(arguments.path, content)
+    await workspace.write_file(arguments.path, content)
     return ToolOutput(f"Wrote {len(content):,} bytes to {arguments.path}.")
 
 
@@ -129,10 +129,10 @@ class EditArguments(BaseModel):
 
 
 async def _edit(arguments: EditArguments, context: ToolContext) -> ToolOutput:
-    environment = await context.environment()
-    content = await environment.read_file(arguments.path, max_bytes=MAX_FILE_BYTES)
+    workspace = await context.files()
+    content = await workspace.read_file(arguments.path, max_bytes=MAX_FILE_BYTES)
     edited, line = await asyncio.to_thread(_replace_once, arguments, content)
-    await environment.write_file(arguments.path, edited)
+    await workspace.write_file(arguments.path, edited)
     return ToolOutput(f"Edited {arguments.path} at line {line}.")
 
 

@@ -13,14 +13,16 @@ from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from midwatch.environments.interface import Environment, EnvironmentFault, OutcomeUnknown
-from midwatch.events.history import current_turn, decision_on, was_started
+from midwatch.events.history import current_turn, decision_on, of_kind, was_started
 from midwatch.events.journal import Journal, JournalClosed
-from midwatch.events.types import Approval, Asked, ToolCall, ToolResult, ToolStarted, ToolStatus
+from midwatch.events.types import ToolCall, ToolResult, ToolStarted, ToolStatus
+from midwatch.events.waiting import Approval, Asked, Authorization
 from midwatch.masking import mask
 from midwatch.shapes import Language, describe_problems
 from midwatch.text import map_text, storable
-from midwatch.tools.approval import UNATTENDED, Oversight, clearance, refusal
-from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
+from midwatch.tools.approval import UNATTENDED, UNATTENDED_AUTHORIZATION, Oversight, audited, clearance, refusal
+from midwatch.tools.equipment import Equipment
+from midwatch.tools.spec import Blocked, Tool, ToolContext, ToolError, ToolOutput
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +82,9 @@ class Gate:
     """Of a subagent. It shares the workspace with others, whose calls may have the same ids."""
     oversight: Oversight | None = None
     """Needed wherever the environment has rules."""
+    equipment: Sequence[Equipment] = ()
+    forbids: Callable[[str], str] = lambda name: ""
+    """Why this agent may not use a tool, if it may not."""
 
     @property
     def file_prefix(self) -> str:
@@ -87,49 +92,53 @@ class Gate:
 
     @property
     def offered(self) -> list[tuple[Tool[Any], dict[str, Any]]]:
-        usable: list[Tool[BaseModel]] = [tool for tool in self.tools if tool.name not in self.unavailable]
-        return [(tool, argument_schema(tool.arguments)) for tool in usable]
+        usable: list[Tool[BaseModel]] = [tool for tool in self._all_tools() if tool.offered and not self._why_not(tool)]
+        return [(tool, tool.schema or argument_schema(tool.arguments)) for tool in usable]
+
+    async def begin(self) -> None:
+        for each in self.equipment:
+            await each.begin(self._staged_environment)
 
     async def run(self, call: ToolCall) -> None:
-        """Ends with the call's result or its question in the journal, unless it is cancelled."""
+        """Ends with the call's result or its request in the journal, unless it is cancelled."""
         began = time.monotonic()
         status, output = await self._outcome(call)
         if isinstance(output, Asked):
             await self.journal.append(output)
             return
         text, saved = await self._capped(call, await asyncio.to_thread(self._clean, output.text))
+        display = await asyncio.to_thread(map_text, output.display, self._clean) if output.display else {}
         await self.journal.append(
+            *output.events,
             ToolResult(
                 call_id=call.call_id,
                 name=call.name,
                 status=status,
                 output=text or "(no output)",
                 duration_ms=round((time.monotonic() - began) * 1000),
-                display=map_text(output.display, self._clean) | ({"saved_to": saved} if saved else {}),
+                display=display | ({"saved_to": saved} if saved else {}),
                 approval=output.approval,
-            )
+                images=output.images,
+            ),
         )
 
     async def _outcome(self, call: ToolCall) -> tuple[ToolStatus, ToolOutput | Asked]:
         started_before = was_started(current_turn(self.journal.events), call)
-        if started_before and not any(tool.name == call.name and tool.read_only for tool in self.tools):
+        if started_before and not any(tool.name == call.name and tool.read_only for tool in self._all_tools()):
             return "unknown", ToolOutput(OUTCOME_UNKNOWN)
         if (decided := decision_on(current_turn(self.journal.events), call)) and not decided.approved:
             return "error", ToolOutput(refusal(decided))
         try:
-            tool = self._authorized(call.name)
-            arguments = validated_arguments(tool, call.arguments)
-            approved = bool(decided) or (tool.runs_commands and await self._approval(call, arguments.command))
-            if isinstance(approved, Approval):
-                if self.oversight and self.oversight.attended:
-                    return "ok", Asked(call_id=call.call_id, approval=approved)
-                return "error", ToolOutput(UNATTENDED, approval=approved)
+            tool, arguments = self._authorized(call)
+            approved = bool(decided) or (tool.runs_commands and await self._is_cleared(call, arguments.command))
             if not started_before:
                 await self.journal.append(ToolStarted(call_id=call.call_id))
             context = ToolContext(
-                call.call_id, self.epoch, self.environment, self.timezone, self.language, self.task_id, approved
+                call.call_id, self.epoch, self._staged_environment, self.timezone, self.language, self.task_id, approved
             )
             output = await tool.run(arguments, context)
+        except Blocked as blocked:
+            return await self._request(call, blocked.need)
         except OutcomeUnknown as error:
             return "unknown", ToolOutput(str(error))
         except (ToolError, EnvironmentFault) as error:
@@ -141,16 +150,50 @@ class Gate:
             return "error", ToolOutput(f"The tool failed unexpectedly ({type(error).__name__}).")
         return ("error" if isinstance(output, ToolOutput) and output.failed else "ok"), output
 
-    def _authorized(self, name: str) -> Tool[Any]:
-        if name in self.unavailable:
-            raise ToolError(self.unavailable[name])
-        for tool in self.tools:
-            if tool.name == name:
-                return tool
-        raise ToolError(f"There is no tool {name!r}. The tools are: {', '.join(t.name for t, _ in self.offered)}.")
+    def _all_tools(self) -> Sequence[Tool[Any]]:
+        return functools.reduce(lambda tools, each: each.tools(tools), self.equipment, self.tools)
 
-    async def _approval(self, call: ToolCall, script: str) -> bool | Approval:
-        return await clearance(call, script, await self.environment(), self.oversight) if self.oversight else False
+    def _why_not(self, tool: Tool[Any]) -> str:
+        return self.unavailable.get(tool.name) or self.forbids(tool.name)
+
+    def _authorized(self, call: ToolCall) -> tuple[Tool[Any], Any]:
+        tool = next((tool for tool in self._all_tools() if tool.name == call.name), None)
+        if tool is None:
+            names = ", ".join(tool.name for tool, _ in self.offered)
+            raise ToolError(f"There is no tool {call.name!r}. The tools are: {names}.")
+        if reason := self._why_not(tool):
+            raise ToolError(reason)
+        arguments = validated_arguments(tool, call.arguments)
+        for each in self.equipment:
+            if reason := each.objection(tool, arguments):
+                raise ToolError(reason)
+        return tool, arguments
+
+    async def _is_cleared(self, call: ToolCall, script: str) -> bool:
+        """Whether it runs on an approval for the session, and not on the rules alone."""
+        if self.oversight is None:
+            return False
+        cleared = await clearance(call.call_id, script, await self._staged_environment(), self.oversight)
+        if isinstance(cleared, Approval):
+            raise Blocked(cleared)
+        return cleared
+
+    async def _request(self, call: ToolCall, need: Approval | Authorization) -> tuple[ToolStatus, ToolOutput | Asked]:
+        approval = need if isinstance(need, Approval) else None
+        authorization = need if isinstance(need, Authorization) else None
+        if approval and self.oversight:
+            await self.oversight.record("approval.requested", *audited(call.call_id, approval))
+        if not (self.oversight and self.oversight.attended):
+            text = UNATTENDED if approval else UNATTENDED_AUTHORIZATION.format(authorization)
+            return "error", ToolOutput(text, approval=approval)
+        earlier = sum(asked.call_id == call.call_id for asked in of_kind(current_turn(self.journal.events), Asked))
+        return "ok", Asked(call_id=call.call_id, approval=approval, authorization=authorization, number=earlier + 1)
+
+    async def _staged_environment(self) -> Environment:
+        environment = await self.environment()
+        for each in self.equipment:
+            await each.stage(environment)
+        return environment
 
     def _clean(self, text: str) -> str:
         return mask(storable(text), self.secrets)
@@ -176,8 +219,10 @@ def validated_arguments(tool: Tool[Any], written: str) -> Any:
         raise ToolError(f"The arguments are not valid JSON ({error}). Nothing ran.") from None
     if not isinstance(given, dict):
         raise ToolError("The arguments must be a JSON object. Nothing ran.")
+    # Models often send null for an argument that they mean to leave out.
+    required = tool.schema.get("required", ()) if tool.schema else ()
+    meant = {name: value for name, value in given.items() if value is not None or name in required}
     try:
-        # Models often send null for an argument that they mean to leave out.
-        return tool.arguments.model_validate({name: value for name, value in given.items() if value is not None})
+        return tool.arguments.model_validate(meant)
     except ValidationError as error:
         raise ToolError(f"Wrong arguments: {describe_problems(error.errors())}. Nothing ran.") from None

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from midwatch.events.types import Asked, Question, ToolResult
+from midwatch.events.types import ToolResult
+from midwatch.events.waiting import Asked, Question
 from midwatch.shapes import Text
 from midwatch.tools.spec import Tool, ToolContext
 

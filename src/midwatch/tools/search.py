@@ -68,15 +68,15 @@ def _compile(expression: str, *, written_as: str) -> Any:
 
 async def _grep(arguments: SearchArguments, context: ToolContext) -> ToolOutput:
     pattern = await asyncio.to_thread(_compile, arguments.pattern, written_as=arguments.pattern)
-    environment = await context.environment()
-    files = await environment.list_files(arguments.path)
+    workspace = await context.files()
+    files = await workspace.list_files(arguments.path)
     deadline = time.monotonic() + SEARCH_SECONDS
     results = _Results()
     skipped: list[str] = []
     notes: list[str] = []
     for file in files:
         try:
-            content = await environment.read_file(file.path, max_bytes=MAX_FILE_BYTES)
+            content = await workspace.read_file(file.path, max_bytes=MAX_FILE_BYTES)
             await asyncio.to_thread(results.take, _matching_lines(pattern, file.path, content, deadline))
         except (ToolError, EnvironmentFault) as error:
             if len(files) == 1:
@@ -123,8 +123,8 @@ def _excerpt(text: bytes, line_start: int, line_end: int, match_start: int) -> s
 
 
 async def _glob(arguments: SearchArguments, context: ToolContext) -> ToolOutput:
-    environment = await context.environment()
-    files = await environment.list_files(arguments.path)
+    workspace = await context.files()
+    files = await workspace.list_files(arguments.path)
     return ToolOutput(await asyncio.to_thread(_matching_files, arguments, files))
 
 

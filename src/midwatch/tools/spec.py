@@ -6,14 +6,23 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel
 
-from midwatch.environments.interface import Command, Environment
-from midwatch.events.types import Approval, Asked
+from midwatch.environments.interface import Command, Environment, Files
+from midwatch.events.types import AttachedFile, Event
+from midwatch.events.waiting import Approval, Asked, Authorization
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
 
 
 class ToolError(Exception):
     """The call failed in a way that the model should read and can act on."""
+
+
+class Blocked(Exception):
+    """The call has done nothing yet. It is run again from its start once a person has given what it needs."""
+
+    def __init__(self, need: Approval | Authorization) -> None:
+        super().__init__()
+        self.need = need
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,11 @@ class ToolContext:
     """Of the subagent that calls."""
     approved: bool = False
     """A person has allowed the call's command."""
+    overlay: Files | None = None
+    """What the file tools see, if that is more than the workspace."""
+
+    async def files(self) -> Files:
+        return self.overlay or await self.environment()
 
     def command(self, script: str, seconds: float | None, *, watched: bool = False) -> Command:
         return Command(script, seconds, self.call_id, self.epoch, self.task_id, watched, self.approved)
@@ -41,6 +55,9 @@ class ToolOutput:
     display: dict[str, Any] = field(default_factory=dict)
     """JSON for the console alone. The API shows the keys that are fields of its ToolResultDetail."""
     approval: Approval | None = None
+    images: tuple[AttachedFile, ...] = ()
+    events: tuple[Event, ...] = ()
+    """Stored together with the result."""
 
 
 @dataclass(frozen=True)
@@ -54,3 +71,9 @@ class Tool(Generic[Arguments]):
     """Or otherwise safe to repeat. Only such a call is run again after a crash."""
     runs_commands: bool = False
     """Its `command` argument is held to the environment's rules."""
+    schema: dict[str, Any] | None = None
+    """Of a tool that is defined elsewhere, and checks its arguments there."""
+    origin: str = ""
+    """Of such a tool, as `mcp:server/tool`."""
+    offered: bool = True
+    """If not, a call still works, but the model isn't sent the definition."""
