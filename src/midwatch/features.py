@@ -1,5 +1,6 @@
 """Finds the features' modules by name and their services by type, so that adding a feature edits no central list."""
 
+import asyncio
 import functools
 import importlib
 from pathlib import Path
@@ -21,6 +22,11 @@ class Services:
     def __getitem__(self, kind: type[Service]) -> Service:
         service: Service = self._by_type[kind]
         return service
+
+
+async def load(module: str) -> None:
+    """Await this before importing, inside a function, a module that would hold up the event loop for a second."""
+    await asyncio.to_thread(importlib.import_module, module)
 
 
 @functools.cache

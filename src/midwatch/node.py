@@ -14,6 +14,7 @@ from fastapi import FastAPI
 from midwatch.accounts.secrets import Vault
 from midwatch.app import create_app
 from midwatch.artifacts.links import Links
+from midwatch.credentials.service import Credentials
 from midwatch.db.blobs import Blobs
 from midwatch.db.database import Database
 from midwatch.db.migrate import open_database
@@ -22,6 +23,7 @@ from midwatch.environments.sandbox import sandbox_problem
 from midwatch.errors import MidwatchError
 from midwatch.events.live import Live
 from midwatch.features import Services
+from midwatch.mcp.links import OpenLinks
 from midwatch.providers.clients import ModelClients
 from midwatch.providers.config import environment_model
 from midwatch.providers.service import ModelCatalog
@@ -114,6 +116,8 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
         agents = SessionAgents(settings, database, blobs, catalog, clients, environments, services)
         turns, processes = Turns(database, live, agents), Processes(agents)
         services.add(settings, database, blobs, live, clients, catalog, turns, processes, Links(settings))
+        connections = OpenLinks(database.signals)
+        services.add(vault, Credentials(environments), connections)
         services.add(agents, environments, EnvironmentCatalog(vault, settings.public_url))
         services.add(Reception(settings, database, hub, leftovers.abandoned_jobs, leftovers.deleted_sessions))
         supervisor = Supervisor(database, turns, settings.node_timeout_seconds)
@@ -123,11 +127,13 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
         await turns.open()
         stack.push_async_callback(JOBS.release)
         stack.push_async_callback(processes.close)
+        stack.push_async_callback(connections.close)
         stack.push_async_callback(turns.close)
         supervisor.start()
         supervisor.repeat(lambda: processes.sweep(supervisor.live_nodes))
         reclaim_seconds = min(RECLAIM_SECONDS, settings.sandbox_idle_minutes * 60 / 4)
         supervisor.repeat(lambda: leftovers.reclaim_idle_sandboxes(environments), reclaim_seconds)
+        supervisor.repeat(connections.sweep, RECLAIM_SECONDS)
         stack.push_async_callback(supervisor.leave)
 
         app = create_app(settings)

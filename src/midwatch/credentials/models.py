@@ -1,6 +1,7 @@
 """What every service that the agent calls has, and the table of members' credentials for them."""
 
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from sqlalchemy import JSON, ForeignKey, Text
 from sqlalchemy.orm import Mapped, mapped_column
@@ -25,6 +26,10 @@ class EndpointRow(ScopedRow):
     """Its secret is sealed."""
     allow_insecure_oauth_http: Mapped[bool] = mapped_column(default=False)
     allow_insecure_tls_skip_verify: Mapped[bool] = mapped_column(default=False)
+
+    @property
+    def destination(self) -> str:
+        return urlsplit(self.url).netloc
 
     def is_offered_in(self, kind: str, environment_id: str) -> bool:
         return not self.environments or ("cloud" if kind == "cloud" else environment_id) in self.environments

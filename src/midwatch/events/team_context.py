@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from midwatch.events.stored import Stored
 
 
@@ -34,7 +36,7 @@ class LoadedTool(Stored):
     name: str
     description: str
     parameters: dict[str, Any]
-    renamed: dict[str, str] = {}
+    renamed: dict[str, str] = Field(default={})
     """The server's own names of the parameters that a provider would refuse."""
 
 

@@ -233,7 +233,7 @@ class ToolResult(Stored):
     status: ToolStatus
     output: str
     duration_ms: int = 0
-    display: dict[str, Any] = {}
+    display: dict[str, Any] = Field(default={})
     approval: Approval | None = None
     """What the call needed, in a session that waits for nobody."""
     images: tuple[AttachedFile, ...] = ()

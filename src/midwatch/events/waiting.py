@@ -54,6 +54,7 @@ class Authorization(Stored):
     method: Literal["secret", "oauth"]
     resource_id: str
     resource_name: str
+    destination: str
     person_id: int
     person_name: str
     help_url: str = ""

@@ -32,6 +32,10 @@ class ServerRow(EndpointRow):
     trusted_tools: Mapped[list[str]] = mapped_column(JSON, default=list)
 
     @property
+    def destination(self) -> str:
+        return self.command or super().destination
+
+    @property
     def searched_text(self) -> str:
         return "\n".join([self.name, self.description, self.url, self.command])
 

@@ -22,7 +22,7 @@ MAX_HOSTS = 200
 _RESERVED = re.compile(r"PATH|HOME|E?UID|PPID|SHELLOPTS|BASH\w*|(?i:(https?|no)_proxy)")
 
 
-def _variable_name(name: str) -> str:
+def variable_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w{0,127}", name, re.ASCII):
         raise ValueError(f"{shorten(name, 40)!r} is not a variable's name. Use letters, digits and _")
     if _RESERVED.fullmatch(name):
@@ -46,7 +46,7 @@ def _hosts(written: list[str]) -> list[str]:
 
 
 class Variable(Request):
-    name: Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(_variable_name)]
+    name: Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(variable_name)]
     value: Text = ""
     secret: bool = True
     """It reads back as ****, and is masked in output."""

@@ -313,7 +313,7 @@ class AnswerRequest(SessionRequest):
     )
     """A list for each question, empty to skip it. No lists at all skips them all."""
     approved: StrictBool | None = None
-    """Instead of `answers`, for a call that needs approval. For one that needs authorization, it goes on or gives up."""
+    """Instead of `answers`, for a call that waits for approval or authorization."""
     number: int = Field(default=0, ge=0, le=1_000_000)
     """Of the request that is decided. If given, a decision can't fall on a later request of the same call."""
     reason: Annotated[Text, Field(max_length=2000)] = ""

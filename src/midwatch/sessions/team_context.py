@@ -96,7 +96,7 @@ class TeamContext(Equipment):
         return Approval.model_validate(place | fields)
 
     async def require(self, call_id: str, approval: Approval) -> Decided | None:
-        """Raises Blocked unless a person has approved just this. Gives no decision if it is approved for the session."""
+        """Raises Blocked unless a person has approved just this. None if it is approved for the session."""
         for decided in of_kind(current_turn(self.journal.events), Decided):
             if decided.approved and (decided.call_id, decided.subject) == (call_id, approval.digest):
                 return decided
@@ -110,8 +110,8 @@ class TeamContext(Equipment):
         if (root := tx.get(SessionRow, self.claim.root_id)) is None:
             raise JournalClosed
         wanted = root.team_ids_in_reach
-        teams = select(Team.id, Team.name).where(Team.id.in_(wanted))
-        names = {0: ""} | ({team_id: name for team_id, name in tx.execute(teams)} if any(wanted) else {})
+        teams = tx.scalars(select(Team).where(Team.id.in_(wanted))) if any(wanted) else ()
+        names = {0: ""} | {team.id: team.name for team in teams}
         self.scopes = [Scope(each, names[each], each not in (0, root.team_id)) for each in wanted if each in names]
         for part in self.parts:
             part.load(tx)

@@ -169,6 +169,8 @@ class Authorization(Reply):
     method: Literal["secret", "oauth"]
     resource_id: str
     resource_name: str
+    destination: str
+    """The host or the program that gets the credential."""
     person_id: int
     person_name: str
     """Whose credential is needed."""

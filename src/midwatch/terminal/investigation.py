@@ -92,7 +92,7 @@ async def _run_turn(settings: Settings, question: Question, progress: Console) -
                 settings,
                 journal,
                 models=[clients.model(config) for config in configs],
-                secrets=keys,
+                secrets=[*keys, *settings.secret_values()],
                 environment=sandbox_in(folder, settings),
                 fetch_attachment=fetch,
                 language=question.language,

@@ -1,0 +1,64 @@
+"""The calls that wait for a member's credential."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import ColumnElement, select
+
+from midwatch.accounts.access import Caller
+from midwatch.accounts.models import Member
+from midwatch.credentials.endpoints import secret_schema
+from midwatch.credentials.models import EndpointRow
+from midwatch.db.base import Transaction
+from midwatch.events.waiting import Asked, Authorization
+from midwatch.ids import now_ms
+from midwatch.sessions import inbox
+from midwatch.sessions.models import SessionRow
+from midwatch.sessions.schemas import AnswerRequest
+from midwatch.tools.spec import ToolError
+
+LINK_MS = 30 * 60_000
+"""As long as the SDK lets a flow take."""
+
+
+def authorization_for(tx: Transaction, row: EndpointRow, person_id: int, rejected: bool) -> Authorization:
+    if (member := tx.get(Member, person_id)) is None:
+        raise ToolError(f"{row.name} needs a member's own credential, and no member is behind this turn.")
+    is_secret = row.auth_mode == "per_user_secret"
+    return Authorization(
+        method="secret" if is_secret else "oauth",
+        resource_id=row.id,
+        resource_name=row.name,
+        destination=row.destination,
+        person_id=member.id,
+        person_name=member.name,
+        help_url=secret_schema(row).help_url if is_secret else "",
+        rejected=rejected,
+        expires_at=0 if is_secret else now_ms() + LINK_MS,
+    )
+
+
+def _in_tree(session_id: str) -> ColumnElement[bool]:
+    return (SessionRow.id == session_id) | (SessionRow.root_id == session_id)
+
+
+def _requests(
+    tx: Transaction, caller: Caller, resource_id: str, where: ColumnElement[bool]
+) -> Iterator[tuple[SessionRow, Asked, Authorization]]:
+    waiting = select(SessionRow).where(SessionRow.account_id == caller.account_id, SessionRow.waiting_since > 0, where)
+    for session in tx.scalars(waiting).all():
+        for asked in inbox.open_questions(tx, session):
+            if (need := asked.authorization) and (need.resource_id, need.person_id) == (resource_id, caller.person_id):
+                yield session, asked, need
+
+
+def has_live_link(tx: Transaction, caller: Caller, resource_id: str, session_id: str) -> bool:
+    return any(need.expires_at > now_ms() for _, _, need in _requests(tx, caller, resource_id, _in_tree(session_id)))
+
+
+def resumable(tx: Transaction, caller: Caller, resource_id: str, session_id: str) -> list[AnswerRequest]:
+    """An old session elsewhere is left alone, since nobody expects it to wake."""
+    where = _in_tree(session_id) | (SessionRow.waiting_since > now_ms() - LINK_MS)
+    return [
+        AnswerRequest(session_id=session.id, call_id=asked.call_id, number=asked.number, approved=True)
+        for session, asked, _ in _requests(tx, caller, resource_id, where)
+    ]

@@ -1,0 +1,242 @@
+"""One open connection to an MCP server. Slow to import: see `features.load`."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from importlib.metadata import version
+from typing import Any, TypeVar
+
+import anyio
+import httpx2
+import mcp_types
+from mcp import Client
+from mcp.client import oauth
+from mcp.client._transport import TransportStreams
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
+
+from midwatch.credentials.oauth import Grant, explain
+from midwatch.environments.interface import Environment, EnvironmentFault
+from midwatch.mcp.definitions import Definition, definition_of
+from midwatch.mcp.target import NeedsCredential, ServerFault, Target, forms_of
+from midwatch.mcp.transports import over_http, over_stdio
+from midwatch.shapes import describe_problems
+
+# It logs what peers send, with tracebacks. Every failure also reaches the caller.
+logging.getLogger("mcp").addHandler(logging.NullHandler())
+logging.getLogger("mcp").propagate = False
+
+MAX_TOOLS = 5000
+CLOSE_SECONDS = 2
+# Where a server no longer knows a session: the specification's answer, and that of the TypeScript SDK's examples.
+FORGOTTEN = (404, 400)
+
+Result = TypeVar("Result")
+
+
+class Lost(ServerFault):
+    """The connection is gone, and a new one may work."""
+
+    def __init__(self, message: str, *, reached: bool) -> None:
+        super().__init__(message)
+        self.reached = reached
+        """Whether the server may have acted on the request."""
+
+
+class Link:
+    """A task of its own holds it open, since the SDK's failures cancel the task that entered it."""
+
+    def __init__(self, target: Target, environment: Environment, grant: Grant | None, *, approved: bool) -> None:
+        self.target = target
+        self.secrets = set(target.secrets)
+        self._grant = grant
+        self._client: Client | None = None
+        self._opened = asyncio.Event()
+        self._broken = asyncio.Event()
+        self._closing = asyncio.Event()
+        self._failure: Exception | None = None
+        self._status = 0
+        """Of the latest answer to a request."""
+        self._listed: dict[str, dict[str, Any]] = {}
+        self._tools: list[Definition] | None = None
+        if target.row.transport == "stdio":
+            transport = over_stdio(environment, target.program(approved=approved), self._ended)
+        else:
+            transport = over_http(environment, target, grant.auth if grant else None, self._seen)
+        self._task = asyncio.create_task(self._hold(transport), context=contextvars.Context())
+
+    @property
+    def is_open(self) -> bool:
+        return not (self._broken.is_set() or self._closing.is_set())
+
+    async def ready(self) -> None:
+        seconds = self.target.row.connect_timeout
+        await self._guarded(self._opened.wait, seconds, f"It did not connect in {seconds} s.")
+
+    async def tools(self, *, fresh: bool = False) -> list[Definition]:
+        if self._tools is None or fresh:
+            seconds = self.target.row.call_timeout
+            await self._guarded(self._list, seconds, f"It did not list its tools in {seconds} s.")
+            self._tools = await asyncio.to_thread(
+                lambda listed: list(map(definition_of, listed)), [*self._listed.values()]
+            )
+        return self._tools
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> mcp_types.CallToolResult:
+        seconds = self.target.row.call_timeout
+        return await self._guarded(
+            lambda: self._entered.call_tool(name, arguments), seconds, f"It gave no answer in {seconds} s."
+        )
+
+    async def close(self) -> None:
+        self._closing.set()
+        if self._opened.is_set():
+            await asyncio.wait([self._task], timeout=CLOSE_SECONDS)
+        self._task.cancel()
+        await asyncio.wait([self._task], timeout=CLOSE_SECONDS)
+
+    @property
+    def _entered(self) -> Client:
+        assert self._client is not None
+        return self._client
+
+    async def _hold(self, transport: AbstractAsyncContextManager[TransportStreams]) -> None:
+        me = mcp_types.Implementation(name="Midwatch", version=version("midwatch"))
+        mode = "legacy" if self.target.row.transport == "sse" else "auto"
+        try:
+            async with Client(
+                self._watched(transport), client_info=me, mode=mode, cache=None, validate_tool_results=False
+            ) as self._client:
+                self._opened.set()
+                await self._closing.wait()
+        except Exception as error:
+            self._failure = self._failure or _innermost(error)
+        finally:
+            self._broken.set()
+
+    @asynccontextmanager
+    async def _watched(
+        self, transport: AbstractAsyncContextManager[TransportStreams]
+    ) -> AsyncIterator[TransportStreams]:
+        """Notices when the server's messages end, and sees its tools before the SDK does."""
+        to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](0)
+
+        async def relay() -> None:
+            with to_client, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
+                async for item in read:
+                    if isinstance(item, SessionMessage):
+                        self._note(item.message)
+                    await to_client.send(item)
+            self._broken.set()
+
+        async with transport as (read, write):
+            relaying = asyncio.create_task(relay())
+            try:
+                with incoming:
+                    yield incoming, write
+            finally:
+                relaying.cancel()
+
+    def _note(self, message: mcp_types.JSONRPCMessage) -> None:
+        if isinstance(message, mcp_types.JSONRPCNotification) and message.method == "notifications/tools/list_changed":
+            self._tools = None
+        if isinstance(message, mcp_types.JSONRPCResponse) and isinstance(tools := message.result.get("tools"), list):
+            named = [tool for tool in tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)]
+            self._listed |= {tool["name"]: tool for tool in named}
+            # The SDK would refuse the whole list for one malformed tool.
+            message.result["tools"] = [tool for tool in named if _is_well_formed(tool)]
+
+    async def _list(self) -> None:
+        cursor: str | None = None
+        seen: set[str | None] = set()
+        self._listed = {}
+        while self._entered.server_capabilities.tools is not None and cursor not in seen:
+            seen.add(cursor)
+            cursor = (await self._entered.list_tools(cursor=cursor)).next_cursor or None
+            if max(len(self._listed), len(seen)) > MAX_TOOLS:
+                raise ServerFault(f"It lists over {MAX_TOOLS:,} tools.")
+
+    def _seen(self, response: httpx2.Response) -> None:
+        self.secrets.update(forms_of(response.request.headers.get("authorization", "")))
+        is_sse = self.target.row.transport == "sse"
+        if response.request.method == "POST" or is_sse:
+            self._status = response.status_code
+        # Over SSE, the SDK would leave the request waiting. An OAuth challenge is still to be answered.
+        if is_sse and response.is_error and not (self._grant and response.status_code in (401, 403)):
+            self._broken.set()
+
+    def _ended(self, why: str) -> None:
+        self._failure = ServerFault(why)
+
+    async def _guarded(self, work: Callable[[], Awaitable[Result]], seconds: float, too_slow: str) -> Result:
+        """Every failure becomes a ServerFault or NeedsCredential."""
+        if self._opened.is_set():
+            if not self.is_open:
+                raise Lost("The connection has closed.", reached=False)
+            self._status = 0
+        working, breaking = asyncio.ensure_future(work()), asyncio.ensure_future(self._broken.wait())
+        try:
+            await asyncio.wait([working, breaking], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            if self._broken.is_set() and not working.done():  # its reason comes as it unwinds
+                self._closing.set()
+                await asyncio.wait([working, self._task], timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            finished = working.done()
+            working.cancel()
+            breaking.cancel()
+        if finished and working.exception() is None:
+            return working.result()
+        if not finished and not self._broken.is_set():
+            raise ServerFault(too_slow)
+        raise await self._explained(self._failure or (working.exception() if finished else None))
+
+    async def _explained(self, error: BaseException | None) -> Exception:
+        row, status = self.target.row, self._status
+        if isinstance(error, oauth.AuthorizationRequiredError) and self._grant:
+            await self._grant.keep_challenge(error)
+            return NeedsCredential(rejected=await self._grant.auth.get_tokens() is not None)
+        if isinstance(error, oauth.OAuthError):
+            return ServerFault(explain(error))
+        if status == 401 and row.auth_mode == "per_user_secret":
+            return NeedsCredential(rejected=True)
+        if status >= 300:
+            answered = f"It answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
+            said = error.message if isinstance(error, MCPError) and error.code != mcp_types.INTERNAL_ERROR else ""
+            words = f"{answered}: {said}" if said else f"{answered}."
+            if status in FORGOTTEN and self._opened.is_set():
+                return Lost(words, reached=False)
+            return ServerFault(words + _advice(status, row.transport, opened=self._opened.is_set()))
+        if isinstance(error, ValidationError):
+            return ServerFault(f"Its answer is not valid MCP: {describe_problems(error.errors())}.")
+        if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
+            return ServerFault(f"It answered with the error {error.code}: {error.message}")
+        words = str(error or "") or "The connection closed."
+        if self._broken.is_set() or isinstance(error, ConnectionClosedError):
+            return Lost(
+                words, reached=not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | EnvironmentFault)
+            )
+        return ServerFault(words)
+
+
+def _advice(status: int, transport: str, *, opened: bool) -> str:
+    if status in (401, 403):
+        return " Check the server's headers, or whether it needs members' own credentials."
+    if status in (404, 405) and not opened:
+        return f" Check the URL, and whether its transport is {'streamable HTTP' if transport == 'sse' else 'SSE'}."
+    return ""
+
+
+def _is_well_formed(tool: dict[str, Any]) -> bool:
+    try:
+        return mcp_types.Tool.model_validate(tool).input_schema.get("type") == "object"
+    except ValidationError:
+        return False
+
+
+def _innermost(error: Exception) -> Exception:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -1,0 +1,70 @@
+"""A server as one member would reach it from one environment, with its secrets opened."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from midwatch.accounts.secrets import Vault
+from midwatch.credentials.endpoints import secret_schema
+from midwatch.credentials.store import Locker
+from midwatch.db.base import Transaction
+from midwatch.environments.interface import Program
+from midwatch.mcp.models import ServerRow
+
+_NAMES_A_SECRET = re.compile(r"(?i)token|key|secret|pass|pwd|auth|cred|cookie|hook|dsn")
+# A bare address, a path, a media type or a word: settings that tools' output has good reason to show.
+_PLAIN_SETTING = re.compile(r"https?://[\w.:-]+(/[a-z\d]{0,12}){0,3}|(/[a-z][\w.-]*:?)+|[a-z]{1,12}(/[a-z+-]+)?")
+
+
+class NeedsCredential(Exception):
+    def __init__(self, *, rejected: bool) -> None:
+        super().__init__()
+        self.rejected = rejected
+
+
+class ServerFault(Exception):
+    """The message names the cause, and is masked by whoever shows it."""
+
+
+@dataclass(frozen=True)
+class Target:
+    row: ServerRow
+    person_id: int
+    """0 if everyone reaches it alike."""
+    values: Mapping[str, str] = field(repr=False)
+    """Its headers, or its program's variables."""
+    own_secret: str = field(default="", repr=False)
+
+    def program(self, *, approved: bool = False) -> Program:
+        return Program([self.row.command, *self.row.args], dict(self.values), approved)
+
+    @property
+    def secrets(self) -> list[str]:
+        return [*secrets_among(self.values), *forms_of(self.own_secret)]
+
+
+def forms_of(secret: str) -> Iterator[str]:
+    """As it may show up: whole, without its scheme, or a line at a time."""
+    yield from {secret, secret.rpartition(" ")[2], *map(str.strip, secret.splitlines())}
+
+
+def secrets_among(values: Mapping[str, str]) -> Iterator[str]:
+    for name, value in values.items():
+        if _NAMES_A_SECRET.search(name) or not _PLAIN_SETTING.fullmatch(value):
+            yield from forms_of(value)
+
+
+def shared_values(vault: Vault, row: ServerRow) -> dict[str, str]:
+    return {name: vault.open(sealed) for name, sealed in (row.env | row.headers).items()}
+
+
+def target_of(tx: Transaction, vault: Vault, row: ServerRow, person_id: int) -> Target:
+    values = shared_values(vault, row)
+    if row.auth_mode != "per_user_secret":
+        return Target(row, person_id if row.auth_mode == "per_user_oauth" else 0, values)
+    if (secret := Locker(vault, row.id, person_id).get(tx)) is None:
+        raise NeedsCredential(rejected=False)
+    name = secret_schema(row).header_name
+    lacks_scheme = row.transport != "stdio" and name.lower() == "authorization" and " " not in secret
+    others = {each: value for each, value in values.items() if each.lower() != name.lower()}
+    return Target(row, person_id, others | {name: f"Bearer {secret}" if lacks_scheme else secret}, secret)
