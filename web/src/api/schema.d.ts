@@ -551,6 +551,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/credential/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Credentials */
+        post: operations["list_credentials"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/credential/secret/put": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put Secret */
+        post: operations["put_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/credential/oauth/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start Oauth */
+        post: operations["start_oauth"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/credential/oauth/finish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Finish Oauth */
+        post: operations["finish_oauth"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/credential/revoke": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Revoke Credential */
+        post: operations["revoke_credential"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/knowledge/pack/ensure": {
         parameters: {
             query?: never;
@@ -715,6 +800,142 @@ export interface paths {
         put?: never;
         /** Delete Knowledge File */
         post: operations["delete_knowledge_file"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Mcp Servers */
+        post: operations["list_mcp_servers"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Mcp Server */
+        post: operations["get_mcp_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create Mcp Server */
+        post: operations["create_mcp_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Update Mcp Server */
+        post: operations["update_mcp_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable Mcp Server */
+        post: operations["enable_mcp_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/disable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Disable Mcp Server */
+        post: operations["disable_mcp_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Mcp Server */
+        post: operations["delete_mcp_server"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/mcp/server/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Test Mcp Server */
+        post: operations["test_mcp_server"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1769,6 +1990,11 @@ export interface components {
             /** Approved */
             approved?: boolean | null;
             /**
+             * Number
+             * @default 0
+             */
+            number?: number;
+            /**
              * Reason
              * @default
              */
@@ -1786,6 +2012,11 @@ export interface components {
         };
         /** Approval */
         Approval: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "command" | "tool" | "change";
             /** Command */
             command: string;
             /**
@@ -1801,6 +2032,18 @@ export interface components {
             concerns: components["schemas"]["Concern"][];
             /** Patterns */
             patterns: string[];
+            /** Resource Id */
+            resource_id: string;
+            /** Resource Name */
+            resource_name: string;
+            /** Arguments */
+            arguments: string;
+            /** Diff */
+            diff: string;
+            /** Team Id */
+            team_id: number;
+            /** Person Id */
+            person_id: number;
         };
         /** ArchiveListing */
         ArchiveListing: {
@@ -1953,6 +2196,30 @@ export interface components {
             needs_setup: boolean;
             /** Signed In */
             signed_in: boolean;
+        };
+        /** Authorization */
+        Authorization: {
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "secret" | "oauth";
+            /** Resource Id */
+            resource_id: string;
+            /** Resource Name */
+            resource_name: string;
+            /** Destination */
+            destination: string;
+            /** Person Id */
+            person_id: number;
+            /** Person Name */
+            person_name: string;
+            /** Help Url */
+            help_url: string;
+            /** Rejected */
+            rejected: boolean;
+            /** Expires At */
+            expires_at: number;
         };
         /** AvailableSkill */
         AvailableSkill: {
@@ -2256,6 +2523,62 @@ export interface components {
              */
             context_window?: number;
         };
+        /** CreateServerRequest */
+        CreateServerRequest: {
+            /** Environments */
+            environments?: string[] | null;
+            /** Auth Mode */
+            auth_mode?: ("shared" | "per_user_secret" | "per_user_oauth") | null;
+            /** Secret Schema */
+            secret_schema?: string | null;
+            oauth_client?: components["schemas"]["OAuthClient"] | null;
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http?: boolean | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /**
+             * Transport
+             * @enum {string}
+             */
+            transport: "stdio" | "sse" | "streamable-http";
+            /** Command */
+            command?: string | null;
+            /** Args */
+            args?: string[] | null;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+            /** Url */
+            url?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            } | null;
+            /** Connect Timeout */
+            connect_timeout?: number | null;
+            /** Call Timeout */
+            call_timeout?: number | null;
+            /** Approval */
+            approval?: ("unless_read_only" | "always" | "never") | null;
+            /** Trusted Tools */
+            trusted_tools?: string[] | null;
+            /** Server Name */
+            server_name: string;
+            /** Description */
+            description: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /**
+             * Status
+             * @default enabled
+             * @enum {string}
+             */
+            status?: "enabled" | "disabled";
+        };
         /** CreateSessionRequest */
         CreateSessionRequest: {
             /**
@@ -2308,9 +2631,42 @@ export interface components {
              */
             entry_kind: "web" | "im" | "api" | "automation";
         };
+        /** CredentialInfo */
+        CredentialInfo: {
+            /** Resource Id */
+            resource_id: string;
+            /** Resource Name */
+            resource_name: string;
+            /** Destination */
+            destination: string;
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "secret" | "oauth";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "none" | "connected" | "expired";
+            /** Updated At */
+            updated_at: number;
+        };
+        /** CredentialList */
+        CredentialList: {
+            /** Credentials */
+            credentials: components["schemas"]["CredentialInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** CredentialRequest */
+        CredentialRequest: {
+            /** Resource Id */
+            resource_id: string;
+        };
         /**
          * DecisionDetail
-         * @description On a call's approval. In an unattended session it comes later, and belongs to no turn.
+         * @description On a call's latest request. In an unattended session it comes later, and belongs to no turn.
          */
         DecisionDetail: {
             /**
@@ -2527,7 +2883,7 @@ export interface components {
              */
             status: "normal" | "compressed";
             /** Detail */
-            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["QuestionDetail"] | components["schemas"]["DecisionDetail"] | components["schemas"]["CompactingDetail"] | components["schemas"]["CompactedDetail"] | components["schemas"]["ForkDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
+            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["QuestionDetail"] | components["schemas"]["DecisionDetail"] | components["schemas"]["CompactingDetail"] | components["schemas"]["CompactedDetail"] | components["schemas"]["ForkDetail"] | components["schemas"]["MountDetail"] | components["schemas"]["SkillDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
         };
         /** Evidence */
         Evidence: {
@@ -2705,6 +3061,11 @@ export interface components {
              * @default
              */
             pack_id?: string;
+        };
+        /** FinishOAuthRequest */
+        FinishOAuthRequest: {
+            /** Callback Url */
+            callback_url: string;
         };
         /** ForgetApprovalRequest */
         ForgetApprovalRequest: {
@@ -3484,6 +3845,21 @@ export interface components {
             /** Latency Ms */
             latency_ms: number;
         };
+        /**
+         * MountDetail
+         * @description The agent has read another team's knowledge, and has all that the team provides from here on.
+         */
+        MountDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "mounted";
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+        };
         /** MovePackRequest */
         MovePackRequest: {
             /** Pack Id */
@@ -3504,6 +3880,62 @@ export interface components {
             key_id: string;
             /** App Key */
             app_key: string;
+        };
+        /**
+         * OAuthClient
+         * @description For an authorization server that doesn't let clients register themselves. All but `scopes` go together.
+         */
+        OAuthClient: {
+            /**
+             * Issuer
+             * @default
+             */
+            issuer?: string;
+            /**
+             * Client Id
+             * @default
+             */
+            client_id?: string;
+            /**
+             * Client Secret
+             * @default
+             */
+            client_secret?: string;
+            /**
+             * Scopes
+             * @default
+             */
+            scopes?: string;
+        };
+        /** OAuthClientInfo */
+        OAuthClientInfo: {
+            /**
+             * Issuer
+             * @default
+             */
+            issuer: string;
+            /**
+             * Client Id
+             * @default
+             */
+            client_id: string;
+            /**
+             * Client Secret
+             * @default
+             */
+            client_secret: string;
+            /**
+             * Scopes
+             * @default
+             */
+            scopes: string;
+        };
+        /** OAuthLink */
+        OAuthLink: {
+            /** Url */
+            url: string;
+            /** Expires At */
+            expires_at: number;
         };
         /** Ok[Accepted] */
         Ok_Accepted_: {
@@ -3576,6 +4008,18 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["CreatedSession"];
+        };
+        /** Ok[CredentialInfo] */
+        Ok_CredentialInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["CredentialInfo"];
+        };
+        /** Ok[CredentialList] */
+        Ok_CredentialList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["CredentialList"];
         };
         /** Ok[EditResult] */
         Ok_EditResult_: {
@@ -3692,6 +4136,12 @@ export interface components {
             /** Data */
             data: null;
         };
+        /** Ok[OAuthLink] */
+        Ok_OAuthLink_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["OAuthLink"];
+        };
         /** Ok[PackInfo] */
         Ok_PackInfo_: {
             /** Request Id */
@@ -3704,11 +4154,11 @@ export interface components {
             request_id: string;
             data: components["schemas"]["PackList"];
         };
-        /** Ok[ServerInfo] */
-        Ok_ServerInfo_: {
+        /** Ok[ServerList] */
+        Ok_ServerList_: {
             /** Request Id */
             request_id: string;
-            data: components["schemas"]["ServerInfo"];
+            data: components["schemas"]["ServerList"];
         };
         /** Ok[SessionList] */
         Ok_SessionList_: {
@@ -3769,6 +4219,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["TeamList"];
+        };
+        /** Ok[TestResult] */
+        Ok_TestResult_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["TestResult"];
         };
         /** Ok[UploadedAttachment] */
         Ok_UploadedAttachment_: {
@@ -3947,6 +4403,18 @@ export interface components {
             /** Content B64 */
             content_b64: string;
         };
+        /** PutSecretRequest */
+        PutSecretRequest: {
+            /** Resource Id */
+            resource_id: string;
+            /** Secret */
+            secret: string;
+            /**
+             * Session Id
+             * @default
+             */
+            session_id?: string;
+        };
         /** Question */
         Question: {
             /** Question */
@@ -3973,6 +4441,9 @@ export interface components {
             /** Questions */
             questions: components["schemas"]["Question"][];
             approval: components["schemas"]["Approval"] | null;
+            authorization: components["schemas"]["Authorization"] | null;
+            /** Number */
+            number: number;
         };
         /** QueuedMessageRequest */
         QueuedMessageRequest: {
@@ -4051,6 +4522,13 @@ export interface components {
              * @default []
              */
             notes: string[];
+        };
+        /** ResultImage */
+        ResultImage: {
+            /** File Id */
+            file_id: string;
+            /** Name */
+            name: string;
         };
         /**
          * RetryDetail
@@ -4159,22 +4637,17 @@ export interface components {
             /** Snippet */
             snippet: string;
         };
-        /** ServerInfo */
-        ServerInfo: {
-            /** Version */
-            version: string;
-            /** Build Id */
-            build_id: string;
-            /** Has Model */
-            has_model: boolean;
-            /** Sandbox Problem */
-            sandbox_problem: string;
-            /** Max File Bytes */
-            max_file_bytes: number;
-            /** Max Message Bytes */
-            max_message_bytes: number;
-            /** Max Files */
-            max_files: number;
+        /** ServerList */
+        ServerList: {
+            /** Servers */
+            servers: components["schemas"]["midwatch__mcp__schemas__ServerInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** ServerRequest */
+        ServerRequest: {
+            /** Server Id */
+            server_id: string;
         };
         /** SessionInfo */
         SessionInfo: {
@@ -4362,6 +4835,18 @@ export interface components {
              */
             publication: "unavailable" | "unpublished" | "published" | "differs";
         };
+        /** SkillDetail */
+        SkillDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "skill_loaded";
+            /** Name */
+            name: string;
+            /** Allowed Tools */
+            allowed_tools: string[];
+        };
         /** SkillInfo */
         SkillInfo: {
             /** Team Id */
@@ -4453,6 +4938,21 @@ export interface components {
              * @default false
              */
             baseline: boolean;
+        };
+        /** StartOAuthRequest */
+        StartOAuthRequest: {
+            /** Resource Id */
+            resource_id: string;
+            /**
+             * Session Id
+             * @default
+             */
+            session_id?: string;
+            /**
+             * Environment Id
+             * @default
+             */
+            environment_id?: string;
         };
         /** SubscribeRequest */
         SubscribeRequest: {
@@ -4563,6 +5063,9 @@ export interface components {
             /** Questions */
             questions: components["schemas"]["Question"][];
             approval: components["schemas"]["Approval"] | null;
+            authorization: components["schemas"]["Authorization"] | null;
+            /** Number */
+            number: number;
         };
         /** TaskReport */
         TaskReport: {
@@ -4663,6 +5166,76 @@ export interface components {
             /** Context Window */
             context_window?: number | null;
         };
+        /** TestResult */
+        TestResult: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "connected" | "needs_credential" | "failed";
+            /** Message */
+            message: string;
+            /** Tools */
+            tools: components["schemas"]["ToolInfo"][];
+            /** Duration Ms */
+            duration_ms: number;
+        };
+        /**
+         * TestServerRequest
+         * @description The fields of a form that need not have been saved.
+         */
+        TestServerRequest: {
+            /** Environments */
+            environments?: string[] | null;
+            /** Auth Mode */
+            auth_mode?: ("shared" | "per_user_secret" | "per_user_oauth") | null;
+            /** Secret Schema */
+            secret_schema?: string | null;
+            oauth_client?: components["schemas"]["OAuthClient"] | null;
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http?: boolean | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Transport */
+            transport?: ("stdio" | "sse" | "streamable-http") | null;
+            /** Command */
+            command?: string | null;
+            /** Args */
+            args?: string[] | null;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+            /** Url */
+            url?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            } | null;
+            /** Connect Timeout */
+            connect_timeout?: number | null;
+            /** Call Timeout */
+            call_timeout?: number | null;
+            /** Approval */
+            approval?: ("unless_read_only" | "always" | "never") | null;
+            /** Trusted Tools */
+            trusted_tools?: string[] | null;
+            /**
+             * Server Id
+             * @default
+             */
+            server_id?: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /**
+             * Environment Id
+             * @default
+             */
+            environment_id?: string;
+        };
         /** TextPart */
         TextPart: {
             /**
@@ -4711,6 +5284,17 @@ export interface components {
             /** Reasoning Tokens */
             reasoning_tokens: number;
         };
+        /** ToolInfo */
+        ToolInfo: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Read Only */
+            read_only: boolean;
+            /** Problem */
+            problem: string;
+        };
         /** ToolResultDetail */
         ToolResultDetail: {
             /**
@@ -4733,6 +5317,13 @@ export interface components {
             /** Files */
             files: components["schemas"]["PresentedFile"][] | null;
             approval: components["schemas"]["Approval"] | null;
+            /** Images */
+            images: components["schemas"]["ResultImage"][] | null;
+            /**
+             * Origin
+             * @default
+             */
+            origin: string;
         };
         /** UpdateAccountRequest */
         UpdateAccountRequest: {
@@ -4798,6 +5389,52 @@ export interface components {
             weight?: number | null;
             /** Context Window */
             context_window?: number | null;
+        };
+        /** UpdateServerRequest */
+        UpdateServerRequest: {
+            /** Server Id */
+            server_id: string;
+            /** Environments */
+            environments?: string[] | null;
+            /** Auth Mode */
+            auth_mode?: ("shared" | "per_user_secret" | "per_user_oauth") | null;
+            /** Secret Schema */
+            secret_schema?: string | null;
+            oauth_client?: components["schemas"]["OAuthClient"] | null;
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http?: boolean | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Transport */
+            transport?: ("stdio" | "sse" | "streamable-http") | null;
+            /** Command */
+            command?: string | null;
+            /** Args */
+            args?: string[] | null;
+            /** Env */
+            env?: {
+                [key: string]: string;
+            } | null;
+            /** Url */
+            url?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            } | null;
+            /** Connect Timeout */
+            connect_timeout?: number | null;
+            /** Call Timeout */
+            call_timeout?: number | null;
+            /** Approval */
+            approval?: ("unless_read_only" | "always" | "never") | null;
+            /** Trusted Tools */
+            trusted_tools?: string[] | null;
+            /** Server Name */
+            server_name?: string | null;
+            /** Description */
+            description?: string | null;
+            /** Team Id */
+            team_id?: number | null;
         };
         /** UpdateTeamRequest */
         UpdateTeamRequest: {
@@ -4891,6 +5528,104 @@ export interface components {
              */
             share_token?: string;
         };
+        /** ServerInfo */
+        midwatch__console__routes__ServerInfo: {
+            /** Version */
+            version: string;
+            /** Build Id */
+            build_id: string;
+            /** Has Model */
+            has_model: boolean;
+            /** Sandbox Problem */
+            sandbox_problem: string;
+            /** Max File Bytes */
+            max_file_bytes: number;
+            /** Max Message Bytes */
+            max_message_bytes: number;
+            /** Max Files */
+            max_files: number;
+        };
+        /** ServerInfo */
+        midwatch__mcp__schemas__ServerInfo: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "enabled" | "disabled";
+            /** Environments */
+            environments: string[];
+            /**
+             * Auth Mode
+             * @enum {string}
+             */
+            auth_mode: "shared" | "per_user_secret" | "per_user_oauth";
+            /** Secret Schema */
+            secret_schema: string;
+            oauth_client: components["schemas"]["OAuthClientInfo"];
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http: boolean;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify: boolean;
+            /**
+             * Credential Status
+             * @enum {string}
+             */
+            credential_status: "none" | "connected" | "expired";
+            /** Server Id */
+            server_id: string;
+            /** Server Name */
+            server_name: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /**
+             * Transport
+             * @enum {string}
+             */
+            transport: "stdio" | "sse" | "streamable-http";
+            /** Command */
+            command: string;
+            /** Args */
+            args: string[];
+            /** Env */
+            env: {
+                [key: string]: string;
+            };
+            /** Url */
+            url: string;
+            /** Headers */
+            headers: {
+                [key: string]: string;
+            };
+            /** Connect Timeout */
+            connect_timeout: number;
+            /** Call Timeout */
+            call_timeout: number;
+            /**
+             * Approval
+             * @enum {string}
+             */
+            approval: "unless_read_only" | "always" | "never";
+            /** Trusted Tools */
+            trusted_tools: string[];
+        };
         /** ArchiveRequest */
         midwatch__sessions__schemas__ArchiveRequest: {
             /** Session Id */
@@ -4921,6 +5656,18 @@ export interface components {
              * @default
              */
             share_token?: string;
+        };
+        /** Ok[ServerInfo] */
+        midwatch__web__envelope__Ok_ServerInfo___1: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["midwatch__console__routes__ServerInfo"];
+        };
+        /** Ok[ServerInfo] */
+        midwatch__web__envelope__Ok_ServerInfo___2: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["midwatch__mcp__schemas__ServerInfo"];
         };
     };
     responses: never;
@@ -5954,7 +6701,168 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Ok_ServerInfo_"];
+                    "application/json": components["schemas"]["midwatch__web__envelope__Ok_ServerInfo___1"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_credentials: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_CredentialList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    put_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PutSecretRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    start_oauth: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartOAuthRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_OAuthLink_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    finish_oauth: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FinishOAuthRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_CredentialInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    revoke_credential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CredentialRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
                 };
             };
             /** @description A failure */
@@ -6285,6 +7193,270 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_FileChange_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_mcp_servers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ScopedListRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ServerList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["midwatch__web__envelope__Ok_ServerInfo___2"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    create_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreateServerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["midwatch__web__envelope__Ok_ServerInfo___2"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    update_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateServerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["midwatch__web__envelope__Ok_ServerInfo___2"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    enable_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    disable_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    test_mcp_server: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestServerRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_TestResult_"];
                 };
             };
             /** @description A failure */
