@@ -19,7 +19,7 @@ test: test-setup
 	npm --prefix web test
 	.venv/bin/pytest -n 2 --dist worksteal -m "not servers" $(ARGS)
 
-test-servers: test-setup
+test-servers: test-setup tests/peers/node_modules/.done
 	@scripts/test-servers
 	.venv/bin/pytest -n 2 --dist worksteal -m servers $(ARGS)
 
@@ -65,6 +65,10 @@ web/node_modules/.run: web/package-lock.json
 web/node_modules/.dev: web/package-lock.json
 	npm --prefix web ci --include=dev
 	touch $@ web/node_modules/.run
+
+tests/peers/node_modules/.done: tests/peers/package-lock.json
+	npm --prefix tests/peers ci --ignore-scripts
+	touch $@
 
 $(CONSOLE): $(CONSOLE_SOURCES) web/node_modules/.run
 	npm --prefix web run build

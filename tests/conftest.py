@@ -118,3 +118,14 @@ def new_site():
     yield lambda *address: sites.append(Site(*address)) or sites[-1]
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def new_mcp():
+    """See McpPeer for the options."""
+    from tests.support.mcp import McpPeer  # the SDK takes a second to import
+
+    peers = []
+    yield lambda *transport, **options: peers.append(McpPeer(*transport, **options)) or peers[-1]
+    for peer in peers:
+        peer.close()

@@ -54,11 +54,11 @@ def say(text, **options):
     return Reply(text=text, **options)
 
 
-def tool_call(name, **arguments):
+def tool_call(name, /, **arguments):
     return Call(name, json.dumps(arguments))
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     return Reply(calls=[tool_call(name, **arguments)])
 
 

@@ -8,7 +8,9 @@ class Site:
     def __init__(self, address="127.0.0.1", port=0):
         self.visits = []
         self._server = ThreadingHTTPServer((address, port), _Handler)
-        self._server.visits = self.visits
+        self.files = {}
+        """Contents by their paths."""
+        self._server.visits, self._server.files = self.visits, self.files
         self.host = f"{address}:{self._server.server_port}"
         self.url = f"http://{self.host}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -29,4 +31,4 @@ class _Handler(BaseHTTPRequestHandler):
         if redirects:
             self.send_header("Location", self.path.removeprefix("/to?"))
         self.end_headers()
-        self.wfile.write(f"served {self.path}".encode())
+        self.wfile.write(self.server.files.get(self.path, f"served {self.path}".encode()))

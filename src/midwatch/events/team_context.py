@@ -35,6 +35,7 @@ class LoadedTool(Stored):
     server_id: str
     name: str
     description: str
+    read_only: bool
     parameters: dict[str, Any]
     renamed: dict[str, str] = Field(default={})
     """The server's own names of the parameters that a provider would refuse."""

@@ -42,8 +42,9 @@ class Approval(Stored):
     @property
     def digest(self) -> str:
         """A decision holds for this alone, so a file that has changed meanwhile is asked about again."""
+        whose = "team_id" if self.kind == "change" else "resource_id"  # the pack may not have existed yet
         subject = self.model_dump_json(
-            include={"kind", "command", "environment_id", "resource_id", "arguments", "diff", "person_id"}
+            include={"kind", "command", "environment_id", "arguments", "diff", "person_id", whose}
         )
         return hashlib.sha256(subject.encode()).hexdigest()
 

@@ -21,7 +21,7 @@ from pydantic import ValidationError
 from midwatch.credentials.oauth import Grant, explain
 from midwatch.environments.interface import Environment, EnvironmentFault
 from midwatch.mcp.definitions import Definition, definition_of
-from midwatch.mcp.target import NeedsCredential, ServerFault, Target, forms_of
+from midwatch.mcp.target import Lost, NeedsCredential, ServerFault, Target, forms_of
 from midwatch.mcp.transports import over_http, over_stdio
 from midwatch.shapes import describe_problems
 
@@ -35,15 +35,6 @@ CLOSE_SECONDS = 2
 FORGOTTEN = (404, 400)
 
 Result = TypeVar("Result")
-
-
-class Lost(ServerFault):
-    """The connection is gone, and a new one may work."""
-
-    def __init__(self, message: str, *, reached: bool) -> None:
-        super().__init__(message)
-        self.reached = reached
-        """Whether the server may have acted on the request."""
 
 
 class Link:
@@ -204,7 +195,11 @@ class Link:
             return NeedsCredential(rejected=True)
         if status >= 300:
             answered = f"It answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
-            said = error.message if isinstance(error, MCPError) and error.code != mcp_types.INTERNAL_ERROR else ""
+            is_the_sdks = isinstance(error, MCPError) and error.code in (
+                mcp_types.INTERNAL_ERROR,
+                mcp_types.CONNECTION_CLOSED,
+            )
+            said = f"{error.message.rstrip('.')}." if isinstance(error, MCPError) and not is_the_sdks else ""
             words = f"{answered}: {said}" if said else f"{answered}."
             if status in FORGOTTEN and self._opened.is_set():
                 return Lost(words, reached=False)

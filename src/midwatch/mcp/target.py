@@ -26,6 +26,15 @@ class ServerFault(Exception):
     """The message names the cause, and is masked by whoever shows it."""
 
 
+class Lost(ServerFault):
+    """The connection is gone, and a new one may work."""
+
+    def __init__(self, message: str, *, reached: bool) -> None:
+        super().__init__(message)
+        self.reached = reached
+        """Whether the server may have acted on the request."""
+
+
 @dataclass(frozen=True)
 class Target:
     row: ServerRow

@@ -20,7 +20,8 @@ MAX_BYTES = 12 * 1024 * 1024
 PAGE_TOKENS = 2500
 WINDOW_SHARE = 0.5
 
-_TAKE_PDFS: set[Provider] = {"openai", "anthropic", "gemini"}
+TAKE_MEDIA: set[Provider] = {"openai", "anthropic", "gemini"}
+"""These take PDFs, and images in a tool's result. The others speak Chat Completions."""
 _ABOUT_MEDIA = re.compile(r"image|vision|multi-?modal|pdf|图片|图像", re.IGNORECASE)
 
 
@@ -34,7 +35,7 @@ async def choose_media(request: ModelRequest, provider: Provider, window: int, r
     size = pages = tokens = 0
     for file in (file for files in _files_newest_first(request) for file in files):
         own_pages = file.reading.native_pages
-        source = file if own_pages and provider in _TAKE_PDFS else file.picture
+        source = file if own_pages and provider in TAKE_MEDIA else file.picture
         if source is None or request.fetch is None or file.object_key in refused:
             continue
         own_tokens = own_pages * PAGE_TOKENS or IMAGE_TOKENS

@@ -11,7 +11,7 @@ from midwatch.agent.model import ModelFailure, ModelRequest, TokenSink
 from midwatch.events.types import ModelMessage
 from midwatch.providers.config import ModelConfig
 from midwatch.providers.failures import as_failure
-from midwatch.providers.media import Media
+from midwatch.providers.media import TAKE_MEDIA, Media
 from midwatch.providers.translate import from_library, to_library
 from midwatch.settings import Settings
 from midwatch.text import storable
@@ -50,7 +50,7 @@ async def _receive(
             asyncio.timeout(stall_seconds) as stall,
             model_request_stream(
                 model,
-                to_library(request.messages, model.system, media),
+                to_library(request.messages, model.system, media, text_only_results=config.provider not in TAKE_MEDIA),
                 model_request_parameters=parameters,
                 model_settings={"tool_choice": "none"} if request.must_answer else None,
             ) as stream,
