@@ -52,7 +52,8 @@ def test_alternatives_and_parts_at_the_top_become_plain_parameters():
 
 def test_references_that_multiply_are_refused():
     levels = {
-        str(level): {"properties": dict.fromkeys("abcdefgh", {"$ref": f"#/$defs/{level + 1}"})} for level in range(10)
+        str(level): {"properties": {name: {"$ref": f"#/$defs/{level + 1}"} for name in "abcdefgh"}}
+        for level in range(10)
     }
 
     assert "over 5,000 parts" in repaired({"$ref": "#/$defs/0", "$defs": levels}).problem

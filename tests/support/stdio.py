@@ -3,7 +3,8 @@
 SOURCE = r"""
 import json, os, sys
 print("Starting up...", flush=True)
-TOOLS = [{"name": name, "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}} for name in ("look", "crash")]
+HINTS = {"readOnlyHint": True}
+TOOLS = [{"name": name, "inputSchema": {"type": "object"}, "annotations": HINTS} for name in ("look", "crash")]
 for count, line in enumerate(sys.stdin):
     asked = json.loads(line)
     method, params = asked["method"], asked.get("params", {})

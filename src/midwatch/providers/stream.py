@@ -32,7 +32,7 @@ def _piece(event: library.ModelResponseStreamEvent) -> tuple[bool, str] | None:
 
 
 async def _receive(
-    model: Model, request: ModelRequest, media: Media, on_token: TokenSink, stall_seconds: float
+    model: Model, config: ModelConfig, request: ModelRequest, media: Media, on_token: TokenSink, stall_seconds: float
 ) -> library.ModelResponse:
     parameters = ModelRequestParameters(
         # Strict schemas would make every optional argument required.
@@ -71,7 +71,7 @@ async def stream_reply(
 ) -> ModelMessage:
     try:
         async with asyncio.timeout(settings.model_reply_seconds):
-            response = await _receive(model, request, media, on_token, settings.model_stall_seconds)
+            response = await _receive(model, config, request, media, on_token, settings.model_stall_seconds)
         message = from_library(response, config.name)
     except TimeoutError:
         raise ModelFailure(f"The reply took over {settings.model_reply_seconds:g} seconds.", may_pass=False) from None
