@@ -2,7 +2,7 @@
 
 import io
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from midwatch.documents.extracted import Extracted, Unreadable
 
@@ -19,9 +19,9 @@ _JPEG_QUALITY = 85
 
 def read_image(content: bytes) -> Extracted:
     try:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        image, is_sound = _opened(content)
         remark = "It is {} by {} pixels.".format(*image.size)
-        if _fits(image) and len(content) <= MAX_PICTURE_BYTES:
+        if is_sound and _fits(image) and len(content) <= MAX_PICTURE_BYTES:
             image.load()
             return Extracted(remark=remark, picture_mime=Image.MIME[str(image.format)], picture=content)
         mime, picture = _encoded(_redrawn(image))
@@ -30,6 +30,18 @@ def read_image(content: bytes) -> Extracted:
     except (OSError, SyntaxError, ValueError):
         raise Unreadable("is damaged, or is not an image") from None
     return Extracted(remark=remark, picture_mime=mime, picture=picture)
+
+
+def _opened(content: bytes) -> tuple[Image.Image, bool]:
+    """Browsers show a PNG whose colour profile or comment has a wrong checksum, so it is redrawn and not refused."""
+    try:
+        return Image.open(io.BytesIO(content), formats=_FORMATS), True
+    except UnidentifiedImageError:
+        ImageFile.LOAD_TRUNCATED_IMAGES = True  # Pillow's only switch for that. It is off again when pixels are read.
+        try:
+            return Image.open(io.BytesIO(content), formats=_FORMATS), False
+        finally:
+            ImageFile.LOAD_TRUNCATED_IMAGES = False
 
 
 def _fits(image: Image.Image) -> bool:
