@@ -9,6 +9,7 @@ from tests.support.api import Api, failure_of, parts
 from tests.support.files import present, publish
 from tests.support.script import Hold, bash, say
 from tests.support.skills import skill_zip, upload_skill
+from tests.support.stdio import register_program
 
 PUBLIC = {
     "/healthz",
@@ -25,7 +26,18 @@ VALID = {
     "file": ("a.log", b"x"),
 }
 SESSION_STATE = ("is_running", "session_name", "archived_at", "share_enabled")
-LISTED = ("member", "team", "key", "model", "artifact/gallery", "environment", "knowledge/pack", "skill", "audit")
+LISTED = (
+    "member",
+    "team",
+    "key",
+    "model",
+    "artifact/gallery",
+    "environment",
+    "knowledge/pack",
+    "skill",
+    "mcp/server",
+    "audit",
+)
 SECRET = "private-to-the-first-account"
 
 
@@ -94,7 +106,8 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "key_id": victim.call("key/create", name=SECRET)["key_id"],
         "model_id": model_id,
         "environment_id": victim.call("environment/create", name=SECRET)["environment_id"],
-        "resource_id": model_id,
+        "server_id": (server_id := register_program(victim, SECRET)),
+        "resource_id": server_id,
         "call_id": parts(victim.get(session_id)["events"], "function_call")[0]["id"],
         "task_id": victim.get(session_id)["tasks"][0]["task_id"],
         "file_id": files[SECRET]["file_id"],

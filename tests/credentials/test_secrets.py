@@ -137,3 +137,14 @@ def test_a_server_that_needs_a_person_holds_up_only_searches_that_need_it(api, m
     found, looked = outputs(api.get(session_id)["events"])
     assert "Vault was not searched" in found
     assert (json.loads(looked)["value"], json.loads(looked)["length"]) == ("****", len(ADA))
+
+
+def test_a_card_takes_no_key_for_another_destination_than_it_shows(api, model, peer):
+    server_id = peer.register(api, **OWN_SECRET)
+    model.script(search("whoami"))
+    await_approval(api, session_id := begin(api, ""))
+    api.call("mcp/server/update", server_id=server_id, url="http://127.0.0.1:1/mcp")
+
+    refusal = api.error("credential/secret/put", resource_id=server_id, secret=ADA, session_id=session_id)
+
+    assert ("now leads to 127.0.0.1:1" in refusal[1], api.call("credential/list")["total"]) == (True, 0)

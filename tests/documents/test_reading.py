@@ -146,6 +146,11 @@ def test_a_bad_file_is_refused_with_its_cause(name):
         read_file(name, make())
 
 
+def with_a_wrong_checksum():
+    picture = image(size=(40, 40))
+    return picture[:33] + (3).to_bytes(4) + b"tEXta\0b" + bytes(4) + picture[33:]
+
+
 def sideways():
     (exif := Image.Exif())[ExifTags.Base.Orientation] = 6
     return image((100, 50), "JPEG", exif=exif)
@@ -162,6 +167,7 @@ def sideways():
         (lambda: image(kind="WEBP"), "image/png", (64, 48)),
         (lambda: image(kind="JPEG", mode="CMYK"), "image/png", (64, 48)),
         (lambda: image(kind="JPEG"), "image/jpeg", (64, 48)),
+        (with_a_wrong_checksum, "image/png", (40, 40)),
         (sideways, "image/png", (50, 100)),
     ],
 )

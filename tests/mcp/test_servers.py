@@ -78,6 +78,7 @@ def test_a_form_is_tried_before_it_is_saved(api, server, new_mcp, new_site):
     assert (tools["echo"], tools["restart_service"]) == (True, False)
     before = set((server.data_dir / "sandboxes").glob("*"))
     assert [tool["name"] for tool in tried(**program())["tools"]] == ["look", "crash"]
+    assert len(tried(**program("modern"))["tools"]) == 2
     assert set((server.data_dir / "sandboxes").glob("*")) == before
     assert "whether its transport is SSE" in tried(url=f"{peer.origin}/sse")["message"]
     assert tried(url=site.url, transport="sse")["status"] == "failed"

@@ -31,6 +31,9 @@ def test_a_diagnostic_runs_a_denied_command_does_not_and_anything_else_asks(eith
     session_id = begin(api, runner.id)
     asked = await_approval(api, session_id)
     assert asked["approval"] == {
+        "kind": "command",
+        **dict.fromkeys(["resource_id", "resource_name", "arguments", "diff"], ""),
+        **dict.fromkeys(["team_id", "person_id"], 0),
         "command": COUNT,
         "environment_kind": "byoc",
         "environment_id": runner.id,

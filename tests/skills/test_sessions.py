@@ -35,6 +35,13 @@ def test_a_body_is_loaded_on_demand_and_its_files_are_staged(api, model, new_run
     assert outputs(api.ask("again", session_id=session_id))[-1].split()[3:] == ["renewed", "SKILL.md", "scripts"]
 
 
+def test_a_long_body_comes_whole(api, model):
+    upload_skill(api, skill_zip("long", body := "A step.\n" * 5000 + "The end."))
+    model.script(call("skill", name="long"))
+
+    assert outputs(api.ask("go")) == [body]
+
+
 def test_the_closest_enabled_skill_of_a_name_is_the_one(server, model):
     api = server.member(teams=["Payments"])
     api.add_model(model)

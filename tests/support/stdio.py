@@ -8,7 +8,11 @@ TOOLS = [{"name": name, "inputSchema": {"type": "object"}, "annotations": HINTS}
 for count, line in enumerate(sys.stdin):
     asked = json.loads(line)
     method, params = asked["method"], asked.get("params", {})
-    if method == "initialize":
+    if method == "server/discover":
+        if "modern" not in sys.argv:
+            continue
+        reply = {"result": {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}}}
+    elif method == "initialize" and "modern" not in sys.argv:
         info = {"name": "small", "version": "1"}
         reply = {"result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info}}
     elif method == "tools/list":
@@ -23,13 +27,15 @@ for count, line in enumerate(sys.stdin):
         reply = {"result": {"content": [{"type": "text", "text": json.dumps(seen)}]}}
     else:
         reply = {"error": {"code": -32601, "message": "No such method"}}
+    if "modern" in sys.argv:
+        reply.get("result", {}).update(resultType="complete", ttlMs=0, cacheScope="private")
     if "id" in asked:
         print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **reply}), flush=True)
 """
 
 
 def program(marker="small"):
-    """`marker` is among its arguments, to find its process by."""
+    """`marker` is among its arguments, to find its process by. With "modern", it speaks only the 2026 protocol."""
     return {"transport": "stdio", "command": "/usr/bin/python3", "args": ["-c", SOURCE, marker]}
 
 

@@ -73,5 +73,6 @@ def delete_team(tx: Transaction, caller: Caller, team_id: int) -> None:
         if "team_id" in table.c and table.name != TeamMember.__tablename__:
             rows = select(table.c.team_id).where(table.c.account_id == team.account_id, table.c.team_id == team_id)
             if count := count_rows(tx, rows):
-                raise ReferenceExist(f"The team {team.name} still has {table.name} ({count}). Delete them first.")
+                what = table.name.replace("_", " ").replace("mcp", "MCP")
+                raise ReferenceExist(f"The team {team.name} still has {what} ({count}). Delete or move them first.")
     tx.delete(team)

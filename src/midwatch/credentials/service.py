@@ -62,6 +62,7 @@ class Credentials:
             row = _taking(tx, caller, request.resource_id, "per_user_secret")
             if request.session_id:
                 find_session(tx, caller, request.session_id, "view")
+                waiting.require_same_destination(tx, caller, row, request.session_id)
             if request.secret == MASK or (row.url and not (request.secret.isascii() and request.secret.isprintable())):
                 raise InvalidParameter("secret: this can't be sent in a header. Paste the key alone, on one line.")
             self.locker(row.id, caller.person_id).put(tx, OWN, request.secret)
@@ -78,6 +79,7 @@ class Credentials:
             if request.session_id:
                 root = root_of(tx, find_session(tx, caller, request.session_id, "view"))
                 binding.require_use(tx, caller, root)
+                waiting.require_same_destination(tx, caller, row, root.id)
                 if not waiting.has_live_link(tx, caller, row.id, root.id):
                     raise InvalidParameter(EXPIRED)
                 return row, binding.choice_of(root)

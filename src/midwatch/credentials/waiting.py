@@ -9,6 +9,7 @@ from midwatch.accounts.models import Member
 from midwatch.credentials.endpoints import secret_schema
 from midwatch.credentials.models import EndpointRow
 from midwatch.db.base import Transaction
+from midwatch.errors import InvalidParameter
 from midwatch.events.waiting import Asked, Authorization
 from midwatch.ids import now_ms
 from midwatch.sessions import inbox
@@ -53,6 +54,13 @@ def _requests(
 
 def has_live_link(tx: Transaction, caller: Caller, resource_id: str, session_id: str) -> bool:
     return any(need.expires_at > now_ms() for _, _, need in _requests(tx, caller, resource_id, _in_tree(session_id)))
+
+
+def require_same_destination(tx: Transaction, caller: Caller, row: EndpointRow, session_id: str) -> None:
+    """A card may have been waiting while someone pointed the resource elsewhere."""
+    for _, _, need in _requests(tx, caller, row.id, _in_tree(session_id)):
+        if need.destination != row.destination:
+            raise InvalidParameter(f"{row.name} now leads to {row.destination}. Decline this, and ask the agent again.")
 
 
 def resumable(tx: Transaction, caller: Caller, resource_id: str, session_id: str) -> list[AnswerRequest]:

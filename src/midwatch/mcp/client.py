@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import functools
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -33,6 +34,8 @@ MAX_TOOLS = 5000
 CLOSE_SECONDS = 2
 # Where a server no longer knows a session: the specification's answer, and that of the TypeScript SDK's examples.
 FORGOTTEN = (404, 400)
+# "auto" opens with a request from 2026, which an older program may ignore or die of. Over HTTP it gets an answer.
+HANDSHAKES = {"stdio": ("legacy", "auto"), "sse": ("legacy",), "streamable-http": ("auto",)}
 
 Result = TypeVar("Result")
 
@@ -54,10 +57,11 @@ class Link:
         self._listed: dict[str, dict[str, Any]] = {}
         self._tools: list[Definition] | None = None
         if target.row.transport == "stdio":
-            transport = over_stdio(environment, target.program(approved=approved), self._ended)
+            transport = functools.partial(over_stdio, environment, target.program(approved=approved), self._ended)
         else:
-            transport = over_http(environment, target, grant.auth if grant else None, self._seen)
+            transport = functools.partial(over_http, environment, target, grant.auth if grant else None, self._seen)
         self._task = asyncio.create_task(self._hold(transport), context=contextvars.Context())
+        self._task.add_done_callback(lambda _: self._broken.set())
 
     @property
     def is_open(self) -> bool:
@@ -94,19 +98,21 @@ class Link:
         assert self._client is not None
         return self._client
 
-    async def _hold(self, transport: AbstractAsyncContextManager[TransportStreams]) -> None:
+    async def _hold(self, transport: Callable[[], AbstractAsyncContextManager[TransportStreams]]) -> None:
         me = mcp_types.Implementation(name="Midwatch", version=version("midwatch"))
-        mode = "legacy" if self.target.row.transport == "sse" else "auto"
-        try:
-            async with Client(
-                self._watched(transport), client_info=me, mode=mode, cache=None, validate_tool_results=False
-            ) as self._client:
-                self._opened.set()
-                await self._closing.wait()
-        except Exception as error:
-            self._failure = self._failure or _innermost(error)
-        finally:
-            self._broken.set()
+        for mode in HANDSHAKES[self.target.row.transport]:
+            self._failure = None
+            client = Client(
+                self._watched(transport()), client_info=me, mode=mode, cache=None, validate_tool_results=False
+            )
+            try:
+                async with client as self._client:
+                    self._opened.set()
+                    await self._closing.wait()
+            except Exception as error:
+                self._failure = self._failure or _innermost(error)
+            if self._opened.is_set() or self._broken.is_set() or not isinstance(self._failure, MCPError):
+                return
 
     @asynccontextmanager
     async def _watched(

@@ -89,7 +89,7 @@ def _question(tx: Transaction, session: SessionRow, call_id: str, call: ToolCall
     found = read_last(tx, session.id, kind_in([Asked]), EventRow.call_id == call_id)
     if found and isinstance(found.event, Asked):
         if found.event.needs_decision:
-            raise InvalidParameter("approved: this call asks for a decision, and not for answers.")
+            raise InvalidParameter("approved: this call asks for approval or authorization, and not for answers.")
         return found.event
     if call and call.name == ASK_USER.name:  # a program can answer as soon as it sees the call
         try:

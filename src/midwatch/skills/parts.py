@@ -21,7 +21,7 @@ from midwatch.sessions.team_context import Part, Scope, TeamContext
 from midwatch.shapes import Identifier, Text
 from midwatch.skills import service
 from midwatch.skills.archive import SkillFile, unpack
-from midwatch.skills.arguments import filled, slash_command
+from midwatch.skills.arguments import MAX_CHARACTERS, filled, slash_command
 from midwatch.skills.builtin import builtin_skills
 from midwatch.skills.manifest import MAX_DESCRIPTION, parse_manifest
 from midwatch.skills.models import SkillRow
@@ -34,14 +34,14 @@ FOLDER = "skills"
 LISTED_CHARACTERS = 30_000
 """For one scope's descriptions together."""
 SHORTEST_DESCRIPTION = 80
-COMMAND_CHARACTERS = 200_000
+FILLED_CHARACTERS = 200_000
 
 Open = Callable[[], Awaitable[Environment]]
 
 
 class SkillArguments(BaseModel):
     name: Identifier
-    arguments: Text = Field("", max_length=10_000)
+    arguments: Text = Field("", max_length=MAX_CHARACTERS)
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Skills(Part):
             with suppress(ToolError):  # it has just been deleted, and the text goes to the model as it is
                 text = await self._instructions(skill, arguments, environment)
                 lead = f"The user has called the skill {skill.name}, which is loaded now. Follow it."
-                text = await self.context.clean(clip(f"{lead}\n\n{text}", COMMAND_CHARACTERS))
+                text = await self.context.clean(f"{lead}\n\n{text}")
                 await self.context.journal.append(SkillLoaded(name=skill.name, allowed_tools=skill.tools, text=text))
 
     async def stage(self, environment: Environment) -> None:
@@ -130,7 +130,7 @@ class Skills(Part):
             names = shorten(", ".join(skill.name for skill in self._skills.values()), 2000)
             raise ToolError(f"There is no skill {arguments.name!r} here. The skills are: {names}.")
         text = await self._instructions(skill, arguments.arguments, context.environment)
-        return ToolOutput(text, events=(SkillLoaded(name=skill.name, allowed_tools=skill.tools),))
+        return ToolOutput(text, whole=True, events=(SkillLoaded(name=skill.name, allowed_tools=skill.tools),))
 
     async def _instructions(self, skill: _Skill, arguments: str, environment: Open) -> str:
         notes = (
@@ -143,7 +143,7 @@ class Skills(Part):
             except (EnvironmentFault, ApiError) as error:
                 notes.append(f"Its files could not be put in the workspace: {error}")
         body = await self._body(skill)
-        return "\n\n".join([*(f"[{note}]" for note in notes), filled(body, arguments).strip()])
+        return "\n\n".join([*(f"[{note}]" for note in notes), clip(filled(body, arguments).strip(), FILLED_CHARACTERS)])
 
     async def _body(self, skill: _Skill) -> str:
         if skill.row is None:

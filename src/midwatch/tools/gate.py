@@ -106,7 +106,8 @@ class Gate:
         if isinstance(output, Asked):
             await self.journal.append(output)
             return
-        text, saved = await self._capped(call, await asyncio.to_thread(self._clean, output.text))
+        text = await asyncio.to_thread(self._clean, output.text)
+        text, saved = (text, "") if output.whole else await self._capped(call, text)
         display = await asyncio.to_thread(map_text, output.display, self._clean) if output.display else {}
         await self.journal.append(
             *output.events,

@@ -55,6 +55,8 @@ class ToolOutput:
     display: dict[str, Any] = field(default_factory=dict)
     """JSON for the console alone. The API shows the keys that are fields of its ToolResultDetail."""
     approval: Approval | None = None
+    whole: bool = False
+    """It is not capped. Its source has a limit of its own."""
     images: tuple[AttachedFile, ...] = ()
     events: tuple[Event, ...] = ()
     """Stored together with the result."""
