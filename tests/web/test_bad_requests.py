@@ -1,3 +1,4 @@
+import http.client
 import json
 
 import pytest
@@ -90,3 +91,13 @@ def test_the_public_url_drives_links_cookies_and_the_page(start_server):
         assert '<base href="/sre/" />' in page.text
         assert "default-src 'self'" in page.headers["content-security-policy"]
         assert api.http.post(f"{server.url}{prefix}/safari/me/get").is_success
+
+
+@pytest.mark.parametrize("route", ["skill/upload", "attachment/upload"])
+def test_an_upload_with_a_wrong_key_is_refused_before_its_body_comes(server, route):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)
+    headers = {"Fd-App-Key": "mwk_wrong", "Content-Type": "multipart/form-data; boundary=x", "Content-Length": "999999"}
+    connection.request("POST", f"/safari/{route}", headers=headers)
+
+    assert connection.getresponse().status == 401
+    connection.close()

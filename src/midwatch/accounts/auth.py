@@ -1,10 +1,12 @@
 """Works out who a request is from: an API key, or the console's cookie."""
 
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from sqlalchemy import select, update
 
@@ -12,9 +14,11 @@ from midwatch.accounts.access import Caller, load_caller
 from midwatch.accounts.models import ApiKey, SignIn
 from midwatch.accounts.signin import SIGN_IN_MS
 from midwatch.db.base import Transaction
+from midwatch.db.database import Database
 from midwatch.errors import AccessDenied, Unauthorized
 from midwatch.ids import now_ms, token_digest
 from midwatch.settings import Settings
+from midwatch.web.middleware import UPLOAD_PATH_ENDING
 from midwatch.web.services import TheDatabase, TheSettings
 
 COOKIE = "midwatch_session"
@@ -89,6 +93,20 @@ async def _caller(credential: TheCredential, database: TheDatabase) -> Caller:
 
 
 TheCaller = Annotated[Caller, Depends(_caller)]
+
+
+class UploadsNeedAKeyFirst(APIRoute):
+    """FastAPI takes in a whole body before it looks at any dependency, and an upload may be large."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def once_identified(request: Request) -> Response:
+            services = request.app.state.services
+            await services[Database].read((await _credential(request, services[Settings], None)).identify)
+            return await handle(request)
+
+        return once_identified if self.path.endswith(UPLOAD_PATH_ENDING) else handle
 
 
 def set_cookie(response: Response, settings: Settings, cookie: str) -> None:

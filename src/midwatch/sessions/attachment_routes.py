@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Form, UploadFile
 
 from midwatch import sample
-from midwatch.accounts.auth import TheCaller
+from midwatch.accounts.auth import TheCaller, UploadsNeedAKeyFirst
 from midwatch.sessions import schemas, service
 from midwatch.sessions.attachment_names import path_in_folder, plain_name
 from midwatch.sessions.attachment_schemas import UploadedAttachment
@@ -15,7 +15,7 @@ from midwatch.shapes import Identifier, Text
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase, TheSettings
 
-router = api_router("Attachments")
+router = api_router("Attachments", UploadsNeedAKeyFirst)
 
 
 async def _uploads(database: TheDatabase, blobs: TheBlobs, settings: TheSettings, agents: TheAgents) -> Uploads:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Form, Response, UploadFile
 
-from midwatch.accounts.auth import TheCaller
+from midwatch.accounts.auth import TheCaller, UploadsNeedAKeyFirst
 from midwatch.artifacts import serving
 from midwatch.artifacts.schemas import FileText
 from midwatch.sessions.routes import TheBlobs
@@ -15,7 +15,7 @@ from midwatch.skills.models import SKILLS
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase
 
-router = api_router("Skills")
+router = api_router("Skills", UploadsNeedAKeyFirst)
 
 
 async def _library(database: TheDatabase, blobs: TheBlobs) -> Library:

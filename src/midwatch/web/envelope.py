@@ -1,11 +1,12 @@
 """`{request_id, data}` for success and `{request_id, error}` for failure."""
 
 import logging
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
 from pydantic import Field
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
@@ -34,8 +35,9 @@ class Failed(Reply):
     error: Problem
 
 
-def api_router(tag: str) -> APIRouter:
-    return APIRouter(prefix="/safari", tags=[tag], responses={"default": {"model": Failed, "description": "A failure"}})
+def api_router(tag: str, route_class: type[APIRoute] = APIRoute) -> APIRouter:
+    failures: dict[int | str, dict[str, Any]] = {"default": {"model": Failed, "description": "A failure"}}
+    return APIRouter(prefix="/safari", tags=[tag], responses=failures, route_class=route_class)
 
 
 def failure(error: errors.ApiError) -> JSONResponse:
