@@ -37,6 +37,8 @@ class TaskInfo(Reply):
     summary: str
     question: TaskQuestion | None
     """For `session/answer`."""
+    asked_at: int
+    """When it asked that."""
     tool_calls: int
     tokens: int
     event_count: int

@@ -5038,6 +5038,8 @@ export interface components {
             /** Summary */
             summary: string;
             question: components["schemas"]["TaskQuestion"] | null;
+            /** Asked At */
+            asked_at: number;
             /** Tool Calls */
             tool_calls: number;
             /** Tokens */
