@@ -43,9 +43,10 @@ def update(tx: Transaction, vault: Vault, caller: Caller, request: schemas.Updat
     row = SERVERS.find_to_update(tx, caller, request.server_id, request.team_id)
     former = SERVERS.move(tx, caller, row, request.team_id, request.server_name)
     row.description = request.description or row.description
+    before = {name: getattr(row, name) for name in given_fields(request, ServerFields)}
     if apply(tx, vault, caller, row, request):
         forget(tx, row.id)
-    fields = list(given_fields(request, ServerFields))
+    fields = [name for name, value in before.items() if getattr(row, name) != value]
     SERVERS.changed(tx, caller, row, "updated", team_id=row.team_id, fields=fields, **former)
     return _describe(tx, caller, row)
 
