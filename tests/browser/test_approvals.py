@@ -135,7 +135,7 @@ def test_what_an_unattended_session_needed_is_decided_afterwards(api, model, new
     await_reports(api, session_id, 1)
     open_session(page, session_id)
     cards, records = approval_card(conversation(page)), approval_records(conversation(page))
-    expect(cards).to_contain_text(["went on without running this command"] * 2)
+    expect(cards).to_contain_text(["went on without doing this"] * 2)
     audit(page, "unattended")
     count = turns(page).count()
 

@@ -50,8 +50,8 @@ def test_hidden_tabs_notify_once_for_each_question_whatever_the_search(page, api
     expect(page).to_have_title("(1) Needs you · New chat · Midwatch")
     assert page.evaluate("[requests, notifications]") == [[], []]
 
-    button(page, "Notify me of questions and approvals").click()
-    expect(button(page, "Notify me of questions and approvals")).to_have_count(0)
+    button(page, "Notify me when a chat needs me").click()
+    expect(button(page, "Notify me when a chat needs me")).to_have_count(0)
     page.wait_for_function("() => notifications.length")
     assert page.evaluate("requests") == ["click"]
 
@@ -98,7 +98,7 @@ def test_no_notification_for_the_chat_in_view_nor_once_they_are_switched_off(api
     expect(page).to_have_title("(1) Needs you · Watched · Midwatch")
 
     link(page, "Settings").click()
-    switch = page.get_by_role("switch", name="Tell me when a chat needs an answer or an approval")
+    switch = page.get_by_role("switch", name="Tell me when a chat needs an answer, an approval or authorization")
     switch.uncheck()
     ask_a_question(api, model, other)
     next_poll(page)
@@ -128,4 +128,4 @@ def test_a_phone_with_no_notifications_on_plain_http_still_shows_the_question(se
     expect(page.get_by_text("This browser can't show notifications here")).to_be_visible()
     icon(button(page, "Open sidebar"), "Needs you").tap()
     expect(link(page, "1 chat needs you")).to_be_visible()
-    expect(button(page, "Notify me of questions and approvals")).to_have_count(0)
+    expect(button(page, "Notify me when a chat needs me")).to_have_count(0)

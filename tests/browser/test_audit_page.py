@@ -90,7 +90,7 @@ def test_it_is_paged_and_filtered_by_environment_even_a_deleted_one(api, page):
         "Environment disabled",
         "Environment created",
     )
-    expect(field(page, "Environment").locator(":checked")).to_have_text("gone")
+    expect(field(page, "Resource").locator(":checked")).to_have_text("gone")
     field(page, "Action").select_option("command.lost")
     expect(region(page, "Audit log")).to_contain_text("No entries match")
     button(page, "Show all entries").click()

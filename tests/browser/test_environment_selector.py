@@ -118,6 +118,8 @@ def test_a_fork_suggests_its_sources_environment_and_says_why_it_cannot(server, 
     button(outsider, "Fork into another environment").click()
     expect_suggested(outsider, "Auto", "a team that you aren't in")
 
+    # An admin may use it from outside its team, although their lists leave it out.
+    api.call("team/update", team_id=payments, person_ids=[])
     runner.stop()
     runner.await_status("offline")
     open_session(page, source)

@@ -2,6 +2,7 @@ import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirec
 import { call } from './api/client'
 import { meQuery, queryClient, serverQuery } from './api/queries'
 import { auditSearch } from './features/audit/search'
+import { arrivalPath } from './features/credentials/arrival'
 import { knowledgeSearch } from './features/knowledge/search'
 import { CrashPage, LoadingPage, NotFoundPage } from './features/shell/RouteStates'
 import { showLanguage } from './locales'
@@ -34,17 +35,25 @@ const join = createRoute({
   component: lazyRouteComponent(() => import('./features/auth/JoinPage'), 'JoinPage'),
 })
 
+/** `next` is where to come back to after signing in. */
+async function requireMember(next?: string): Promise<void> {
+  if (queryClient.getQueryData(meQuery.queryKey) && queryClient.getQueryData(serverQuery.queryKey)) return
+  if (!(await call('auth/status')).signed_in) throw redirect({ to: '/login', search: { next } })
+  const [me] = await Promise.all([queryClient.fetchQuery(meQuery), queryClient.fetchQuery(serverQuery)])
+  showLanguage(me.language)
+}
+
+const oauthCallback = createRoute({
+  getParentRoute: () => root,
+  path: 'oauth/$issuerHash/callback',
+  beforeLoad: () => requireMember(arrivalPath()),
+  component: lazyRouteComponent(() => import('./features/credentials/CallbackPage'), 'CallbackPage'),
+})
+
 const app = createRoute({
   getParentRoute: () => root,
   id: 'app',
-  async beforeLoad({ location }) {
-    if (queryClient.getQueryData(meQuery.queryKey) && queryClient.getQueryData(serverQuery.queryKey)) return
-    if (!(await call('auth/status')).signed_in) {
-      throw redirect({ to: '/login', search: { next: location.href === '/' ? undefined : location.href } })
-    }
-    const [me] = await Promise.all([queryClient.fetchQuery(meQuery), queryClient.fetchQuery(serverQuery)])
-    showLanguage(me.language)
-  },
+  beforeLoad: ({ location }) => requireMember(location.href === '/' ? undefined : location.href),
   component: lazyRouteComponent(() => import('./features/shell/Shell'), 'Shell'),
 })
 
@@ -124,6 +133,7 @@ export const router = createRouter({
     login,
     setup,
     join,
+    oauthCallback,
     app.addChildren([
       newChat,
       session,

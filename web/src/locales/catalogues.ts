@@ -2,6 +2,7 @@ import * as artifacts from './artifacts'
 import * as audit from './audit'
 import * as common from './common'
 import * as composer from './composer'
+import * as credentials from './credentials'
 import * as environments from './environments'
 import * as knowledge from './knowledge'
 import * as mcp from './mcp'
@@ -27,6 +28,7 @@ export const en = {
   ...knowledge.en,
   ...skills.en,
   ...mcp.en,
+  ...credentials.en,
   ...audit.en,
 }
 export const zh = {
@@ -43,5 +45,6 @@ export const zh = {
   ...knowledge.zh,
   ...skills.zh,
   ...mcp.zh,
+  ...credentials.zh,
   ...audit.zh,
 }

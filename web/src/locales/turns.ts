@@ -54,6 +54,9 @@ export const en = {
     input: 'Input',
     output: 'Output',
     noOutput: '(no output)',
+    titles: { tool_search: 'Find tools', skill: 'Use skill' },
+    images: 'Images from the tool',
+    imageGone: "{{name}} didn't load",
     status: {
       error: 'Failed',
       interrupted: 'Stopped',
@@ -61,6 +64,11 @@ export const en = {
       held: 'Waiting its turn',
     },
     unknownText: 'It may or may not have taken effect, and was not run again. Check before you repeat it.',
+  },
+  given: {
+    mounted: 'The knowledge, skills and MCP servers of {{team}} are now part of this chat',
+    skill: 'Loaded the skill {{name}}',
+    allowedTools: 'Until the next message, it may use only',
   },
   findings: {
     title: 'Findings',
@@ -156,6 +164,9 @@ export const zh: typeof en = {
     input: '输入',
     output: '输出',
     noOutput: '（无输出）',
+    titles: { tool_search: '查找工具', skill: '使用技能' },
+    images: '工具返回的图片',
+    imageGone: '{{name}} 加载失败',
     status: {
       error: '失败',
       interrupted: '已停止',
@@ -163,6 +174,11 @@ export const zh: typeof en = {
       held: '排队等待',
     },
     unknownText: '无法确定它是否已生效，也没有重新执行。再次执行前请先确认。',
+  },
+  given: {
+    mounted: '{{team}} 的知识、技能和 MCP 服务器已加入本对话',
+    skill: '已加载技能 {{name}}',
+    allowedTools: '下一条消息之前只能使用',
   },
   findings: {
     title: '分析结果',

@@ -35,13 +35,28 @@ export function TextField({ label, hint, ...props }: Labels & ComponentProps<'in
   return <Field label={label} hint={hint} control={(ids) => <input className={CONTROL} {...ids} {...props} />} />
 }
 
+/** For a sentence or two. */
+export function TextArea({ label, hint, ...props }: Labels & ComponentProps<'textarea'>) {
+  const className = `${CONTROL} block h-auto! max-h-40 min-h-15 field-sizing-content py-1.5 disabled:max-h-none disabled:resize-none`
+  return <Field label={label} hint={hint} control={(ids) => <textarea className={className} {...ids} {...props} />} />
+}
+
 interface Choice<Value> {
-  options: readonly { value: Value; label: string; disabled?: boolean }[]
+  options: readonly { value: Value; label: string; disabled?: boolean; group?: string }[]
   value: Value
   onChange: (value: Value) => void
 }
 
 export function SelectField<Value extends string>({ label, hint, options, value, onChange }: Labels & Choice<Value>) {
+  const groups = [...new Set(options.flatMap(({ group }) => group ?? []))]
+  const optionsOf = (group?: string) =>
+    options
+      .filter((option) => option.group === group)
+      .map((option) => (
+        <option key={option.value} value={option.value} disabled={option.disabled}>
+          {option.label}
+        </option>
+      ))
   return (
     <Field
       label={label}
@@ -54,10 +69,11 @@ export function SelectField<Value extends string>({ label, hint, options, value,
             value={value}
             onChange={(event) => onChange(event.target.value as Value)}
           >
-            {options.map((option) => (
-              <option key={option.value} value={option.value} disabled={option.disabled}>
-                {option.label}
-              </option>
+            {optionsOf()}
+            {groups.map((group) => (
+              <optgroup key={group} label={group}>
+                {optionsOf(group)}
+              </optgroup>
             ))}
           </select>
           <ChevronDown className="pointer-events-none absolute inset-y-0 right-2.5 my-auto text-muted" />

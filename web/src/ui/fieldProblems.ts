@@ -3,7 +3,7 @@
  * Null unless the message is about these fields.
  */
 export function problemsByField<Field extends string>(message: string, fields: readonly Field[]) {
-  const [before, ...parts] = message.split(new RegExp(`(?:^|; )(${fields.join('|')})(?:\\.\\w+)*: `))
+  const [before, ...parts] = message.split(new RegExp(`(?:^|; )(${fields.join('|')})(?:\\.[^:;]+)?: `))
   if (before || parts.length === 0) return null
   const problems: Partial<Record<Field, string>> = {}
   for (let index = 0; index < parts.length; index += 2) {

@@ -1,12 +1,13 @@
+import { useQuery } from '@tanstack/react-query'
 import { X } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
-import { useEnvironmentList } from '@/features/environments/list'
 import { Button } from '@/ui/Button'
 import { SelectField } from '@/ui/Field'
 import { actionLabel, ACTIONS, GROUPS, type Entry } from './actions'
+import { resourcesQuery } from './resources'
 import type { AuditSearch } from './search'
 
-/** The address may name what isn't among the options, such as a deleted environment. */
+/** The address may name what isn't among the options, such as a deleted resource. */
 function including(options: { value: string; label: string }[], value: string, label: string) {
   return options.some((option) => option.value === value) ? options : [...options, { value, label }]
 }
@@ -18,7 +19,7 @@ export function AuditFilters(props: {
 }) {
   const { t } = useTranslation()
   const { action = '', resource_id = '', session_id } = props.search
-  const environments = useEnvironmentList({}).data ?? []
+  const listed = useQuery(resourcesQuery).data ?? []
   const actions = [
     { value: '', label: t('audit.allActions') },
     ...GROUPS.flatMap((group) => [
@@ -29,10 +30,11 @@ export function AuditFilters(props: {
     ]),
   ]
   const resources = [
-    { value: '', label: t('audit.allEnvironments') },
-    ...environments.map(({ environment_id, name, team_name }) => ({
-      value: environment_id,
-      label: team_name ? `${name} · ${team_name}` : name,
+    { value: '', label: t('audit.allResources') },
+    ...listed.map(({ id, name, team_name, group }) => ({
+      value: id,
+      label: team_name && team_name !== name ? `${name} · ${team_name}` : name,
+      group: t(`audit.groups.${group}`),
     })),
   ]
   const lastName = props.entries.find((entry) => entry.resource_id === resource_id)?.resource_name
@@ -45,7 +47,7 @@ export function AuditFilters(props: {
         onChange={(value) => props.onChange({ action: value || undefined })}
       />
       <SelectField
-        label={t('audit.environment')}
+        label={t('audit.resource')}
         options={including(resources, resource_id, lastName ?? resource_id)}
         value={resource_id}
         onChange={(value) => props.onChange({ resource_id: value || undefined })}

@@ -8,7 +8,7 @@ import { Badge } from '@/ui/Badge'
 import { IconButton } from '@/ui/Button'
 import { DisclosureButton } from '@/ui/Disclosure'
 import { Exact, Revealed } from '@/ui/Exact'
-import { actionLabel, ACTIONS, factsOf, isByPerson, isKnown, outcomeOf, textOf, type Entry } from './actions'
+import { actionLabel, ACTIONS, factsOf, isByPerson, isInChat, isKnown, outcomeOf, textOf, type Entry } from './actions'
 import type { AuditSearch } from './search'
 
 const PREVIEW = /^(?:[^\n]{0,100}\n?){0,8}/u
@@ -52,7 +52,7 @@ export function EntryRow(props: { entry: Entry; onFilter: (filters: AuditSearch)
             <span aria-hidden>·</span>
             <button
               type="button"
-              title={t('audit.onlyEnvironment')}
+              title={t('audit.onlyResource')}
               className="min-w-0 rounded-sm text-left text-ink wrap-anywhere hover:underline"
               onClick={() => onFilter({ resource_id })}
             >
@@ -60,7 +60,7 @@ export function EntryRow(props: { entry: Entry; onFilter: (filters: AuditSearch)
             </button>
           </>
         )}
-        {session_id && (
+        {isInChat(entry) && (
           <span className="-my-1.5 -mr-2 ml-auto flex items-center gap-1">
             <Link to="/sessions/$sessionId" params={{ sessionId: session_id }} className="flex items-center gap-1 link">
               <MessageSquare className="size-3.5" />

@@ -4,7 +4,16 @@ import type { Tone } from '@/ui/tones'
 
 export type Entry = Schemas['AuditEntry']
 
-export const GROUPS = ['command', 'approval', 'environment', 'knowledge_pack', 'skill'] as const
+export const GROUPS = [
+  'command',
+  'program',
+  'approval',
+  'environment',
+  'knowledge_pack',
+  'skill',
+  'mcp_server',
+  'credential',
+] as const
 
 export const ACTIONS = {
   'command.started': 'neutral',
@@ -13,6 +22,7 @@ export const ACTIONS = {
   'command.denied': 'danger',
   'command.failed': 'danger',
   'command.lost': 'warning',
+  'program.started': 'neutral',
   'approval.requested': 'warning',
   'approval.granted': 'success',
   'approval.denied': 'danger',
@@ -39,6 +49,14 @@ export const ACTIONS = {
   'skill.enabled': 'accent',
   'skill.disabled': 'accent',
   'skill.deleted': 'accent',
+  'mcp_server.created': 'accent',
+  'mcp_server.updated': 'accent',
+  'mcp_server.enabled': 'accent',
+  'mcp_server.disabled': 'accent',
+  'mcp_server.deleted': 'accent',
+  'mcp_server.tested': 'neutral',
+  'credential.given': 'accent',
+  'credential.revoked': 'accent',
 } satisfies Record<string, Tone>
 
 type Action = keyof typeof ACTIONS
@@ -49,6 +67,22 @@ const FIELD_LABELS = {
   egress: 'templates.egress',
   hosts: 'templates.hosts',
   rules: 'templates.rules',
+  transport: 'mcp.transport',
+  url: 'mcp.url',
+  headers: 'mcp.headers.variables',
+  command: 'mcp.command',
+  args: 'mcp.args',
+  env: 'mcp.env.variables',
+  connect_timeout: 'mcp.connect_timeout',
+  call_timeout: 'mcp.call_timeout',
+  approval: 'mcp.approval',
+  trusted_tools: 'mcp.trusted',
+  environments: 'credentials.offeredIn',
+  auth_mode: 'credentials.mode',
+  secret_schema: 'credentials.modes.per_user_secret',
+  oauth_client: 'credentials.client',
+  allow_insecure_oauth_http: 'credentials.plainOAuth',
+  allow_insecure_tls_skip_verify: 'credentials.skipTls',
 } as const
 
 const DECISIONS = ['approval.granted', 'approval.denied', 'approval.withdrawn']
@@ -62,8 +96,15 @@ export function actionLabel(t: TFunction, action: string): string {
   return isKnown(action) ? t(`audit.actions.${action}`) : action
 }
 
+/** Test connection runs a program in a workspace that has an id like a chat's. */
+export function isInChat({ session_id }: Entry): boolean {
+  return session_id !== '' && !session_id.startsWith('s_trial_')
+}
+
 /** The others are the agent's, and name the member whose message it acted on. */
-export function isByPerson({ action }: Entry): boolean {
+export function isByPerson(entry: Entry): boolean {
+  const { action } = entry
+  if (action === 'program.started') return !isInChat(entry)
   return !/^(command|approval)\./.test(action) || DECISIONS.includes(action)
 }
 
@@ -90,6 +131,8 @@ export function factsOf(t: TFunction, { action, detail }: Entry): [string, strin
     [t('audit.facts.formerScope'), detail.former_team_id === 0 ? t('scope.shared') : textOf(detail.former_team_name)],
     [t('skills.facts.version'), action.startsWith('skill.') ? textOf(detail.version) : ''],
     [t('audit.facts.url'), textOf(detail.url)],
+    [t('audit.facts.destination'), textOf(detail.destination)],
+    [t('audit.facts.from'), textOf(detail.environment_name)],
     [t('audit.facts.rule'), textOf(detail.rule)],
     [
       t(action === 'approval.granted' ? 'audit.facts.alsoApproved' : 'audit.facts.patterns'),
@@ -100,8 +143,10 @@ export function factsOf(t: TFunction, { action, detail }: Entry): [string, strin
   return facts.filter(([, value]) => value)
 }
 
-/** How a command began or ended, in a word or two. */
-export function outcomeOf(t: TFunction, { detail }: Entry): string {
+/** How a command began or ended, or what else an approval is for, in a word or two. */
+export function outcomeOf(t: TFunction, { action, detail, resource_id }: Entry): string {
+  if (action.startsWith('approval.') && resource_id.startsWith('mcp_')) return t('audit.toolCall')
+  if (action.startsWith('approval.') && resource_id.startsWith('pack_')) return t('audit.knowledgeChange')
   if (detail.timed_out) return t('audit.timedOut')
   if (typeof detail.exit_code === 'number') return t('audit.exitCode', { code: detail.exit_code })
   return detail.approved ? t('audit.withApproval') : ''

@@ -3,6 +3,7 @@ import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { ScopePicker } from '@/features/scope/ScopePicker'
 import { useDefaultScope, useReadOnlyReason } from '@/features/scope/scopes'
+import { changedOnly } from '@/lib/changedOnly'
 import { Button } from '@/ui/Button'
 import { CodeField } from '@/ui/CodeField'
 import { Dialog } from '@/ui/Dialog'
@@ -19,14 +20,6 @@ const EXAMPLES = {
   hosts: 'pypi.org\n*.example.com\n10.0.0.5:9090',
   setup: 'git clone https://git.example.com/runbooks',
   rules: 'permission:\n  "curl * -X POST *": ask\n  "git push *": deny',
-}
-
-/** So that another member's change to the rest survives, and the audit log names what did change. */
-function changedOnly<Fields extends Partial<Environment>>(fields: Fields, before: Environment): Partial<Fields> {
-  const changed = Object.entries(fields).filter(
-    ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name as keyof Environment]),
-  )
-  return Object.fromEntries(changed) as Partial<Fields>
 }
 
 export function TemplateDialog(props: { template?: Environment; onSaved?: () => void; onClose: () => void }) {

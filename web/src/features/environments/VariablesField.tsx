@@ -12,9 +12,15 @@ export function VariablesField(props: {
   value: VariableDraft[]
   onChange: (drafts: VariableDraft[]) => void
   readOnly: boolean
+  /** Where in the catalogue its labels are. */
+  wording?: 'templates' | 'mcp.env' | 'mcp.headers'
+  /** There is then no choice. A value is legible until it is saved, since most are plain settings. */
+  allSecret?: boolean
+  /** What stands in for a saved secret. */
+  savedAs?: string
 }) {
   const { t } = useTranslation()
-  const { value: drafts, onChange, readOnly } = props
+  const { value: drafts, onChange, readOnly, wording = 'templates', allSecret, savedAs = MASK } = props
   const lastName = useRef<HTMLInputElement>(null)
   const addButton = useRef<HTMLButtonElement>(null)
 
@@ -33,16 +39,16 @@ export function VariablesField(props: {
 
   return (
     <fieldset className="min-w-0 space-y-1.5">
-      <legend className="text-sm font-medium">{t('templates.variables')}</legend>
+      <legend className="text-sm font-medium">{t(`${wording}.variables`)}</legend>
       {drafts.map((draft, index) => (
         <fieldset
           key={draft.key}
-          aria-label={t('templates.variable', { number: index + 1 })}
+          aria-label={t(`${wording}.variable`, { number: index + 1 })}
           className="grid min-w-0 grid-cols-[minmax(0,1fr)_auto] items-start gap-1.5 max-sm:pb-2 sm:grid-cols-[minmax(0,1fr)_minmax(0,1fr)_auto]"
         >
           <input
             ref={index === drafts.length - 1 ? lastName : undefined}
-            aria-label={t('templates.variableName')}
+            aria-label={t(`${wording}.variableName`)}
             placeholder={t('common.name')}
             className={CODE_BOX}
             maxLength={128}
@@ -54,20 +60,22 @@ export function VariablesField(props: {
           <textarea
             rows={1}
             aria-label={t('templates.value')}
-            placeholder={draft.saved ? MASK : t('templates.value')}
+            placeholder={draft.saved ? savedAs : t('templates.value')}
             className={classes(
               CODE_BOX,
               'resize-none max-sm:order-last max-sm:col-span-2',
-              draft.secret && draft.value && '[-webkit-text-security:disc]',
+              !allSecret && draft.secret && draft.value && '[-webkit-text-security:disc]',
             )}
             value={draft.value}
             onChange={(event) => change(index, { value: event.target.value })}
             {...VERBATIM}
           />
           <div className="flex min-h-9 items-center text-sm">
-            <CheckRow checked={draft.secret} onChange={(event) => change(index, { secret: event.target.checked })}>
-              {t('templates.secret')}
-            </CheckRow>
+            {!allSecret && (
+              <CheckRow checked={draft.secret} onChange={(event) => change(index, { secret: event.target.checked })}>
+                {t('templates.secret')}
+              </CheckRow>
+            )}
             {!readOnly && (
               <IconButton label={t('common.remove')} onClick={() => remove(index)}>
                 <X />
@@ -82,9 +90,9 @@ export function VariablesField(props: {
         <>
           <Button ref={addButton} onClick={add}>
             <Plus />
-            {t('templates.addVariable')}
+            {t(`${wording}.addVariable`)}
           </Button>
-          <p className="text-xs text-muted">{t('templates.variablesHint')}</p>
+          <p className="text-xs text-muted">{t(`${wording}.variablesHint`)}</p>
         </>
       )}
     </fieldset>

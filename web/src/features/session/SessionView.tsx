@@ -94,9 +94,9 @@ function Conversation({ address, snapshot, state, dispatch, unreachable }: Props
   const waitsOn = awaited(state)
   const whenIdle = !waitsOn
     ? 'composer.followUp'
-    : waitsOn === 'approval'
-      ? 'approval.placeholder'
-      : 'questions.placeholder'
+    : waitsOn === 'question'
+      ? 'questions.placeholder'
+      : 'approval.placeholder'
   const obstacle = obstacleOf(bound)
   const blocked = bound && obstacle && (
     <ObstacleNotice obstacle={obstacle} name={bound.name}>

@@ -5,17 +5,22 @@ import { formatDuration } from '@/lib/format'
 import { DisclosureButton } from '@/ui/Disclosure'
 import { countByCategory } from './calls'
 import { ItemCard } from './cards/ItemCard'
-import type { Item, ToolItem } from './outline'
+import { isRequest, type Item, type ToolItem } from './outline'
 
 /** A trail this short takes hardly more room than its fold would, unless it has a group of calls to sum up. */
 const UNFOLDED_STEPS = 3
 
-/** What a person said or must decide, subagents, and where memory, files or an outcome were lost, stay in view. */
+const IN_VIEW = new Set<Item['kind']>(['question', 'approval', 'authorization', 'compacted', 'mounted', 'skill_loaded'])
+
+/**
+ * What a person said or must decide, subagents, what the agent was given, and where memory, files or an outcome were
+ * lost, stay in view.
+ */
 function isStep(item: Item): boolean {
   if (item.kind === 'tool' && item.status === 'unknown') return false
   if (item.kind === 'tool') return item.name !== 'agent_dispatch' || item.status === 'error'
   if (item.kind === 'environment') return item.latest.mode !== 'reclaim'
-  return item.kind !== 'question' && item.kind !== 'approval' && item.kind !== 'compacted'
+  return !IN_VIEW.has(item.kind)
 }
 
 interface Props {
@@ -52,7 +57,7 @@ export function Trail({ items, running, answered, durationMs, children }: Props)
       {items.length > 0 && (
         <div className={foldable && open ? 'ml-2 border-l pl-4' : undefined}>
           {items.map((item, index) => {
-            const key = 'callId' in item ? `${item.kind} ${item.callId}` : index
+            const key = 'callId' in item ? `${item.kind} ${item.callId} ${isRequest(item) ? item.number : ''}` : index
             if (!isStep(item)) return <ItemCard key={key} item={item} live={running} />
             if (folded) return null
             return (

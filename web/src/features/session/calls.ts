@@ -32,6 +32,12 @@ export function countByCategory(calls: ToolItem[]): { category: Category; count:
   return counts.filter(({ count }) => count > 0)
 }
 
+/** The result has the true names. Until it comes, the alias that the model used is near enough. */
+export function mcpToolOf(name: string, origin = ''): { server: string; tool: string } | undefined {
+  const [, server, tool] = /^mcp:(.+)\/(.+)$/s.exec(origin) ?? /^mcp__(.+?)_?__(.+)$/.exec(name) ?? []
+  return server && tool ? { server, tool } : undefined
+}
+
 export function mayConcernTask({ name, args }: ToolItem): boolean {
   return ['agent_dispatch', 'monitor', 'task_stop'].includes(name) || (name === 'bash' && (!args || inBackground(args)))
 }

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest'
-import { outline, withDraft } from './outline'
-import { APPROVAL, asked, decided, event, replied, toolCall, toolResult } from './testEvents'
+import type { Schemas } from '@/api/types'
+import { mcpToolOf } from './calls'
+import { outline, waitsForPerson, withDraft } from './outline'
+import { APPROVAL, asked, decided, event, replied, requested, toolCall, toolResult } from './testEvents'
 
 const environment = (phase: 'creating' | 'starting' | 'ready' | 'failed') =>
   event('a', {
@@ -80,7 +82,7 @@ test('the wait for an answer is no part of the time that a turn took', () => {
   const answers = [{ question: 'Where?', answers: ['eu'], reason: '' as const }]
   const events = [
     { ...asked('a', 'why?'), created_at: 1000 },
-    { ...event('a', { kind: 'asked', call_id: '1', questions: [], approval: null }), created_at: 3000 },
+    { ...requested('a', '1'), created_at: 3000 },
     { ...result, detail: { ...result.detail, answers }, created_at: 900_000 },
     { ...replied('a', { text: 'The disk.' }), created_at: 901_000 },
   ]
@@ -89,7 +91,7 @@ test('the wait for an answer is no part of the time that a turn took', () => {
 })
 
 test('a question that Stop overtook no longer waits', () => {
-  const question = event('a', { kind: 'asked', call_id: '1', questions: [], approval: null })
+  const question = requested('a', '1')
   expect(outline([question, toolResult('a', '1', { error: 'Interrupted' })], false).trail[0]).toMatchObject({
     answers: [],
   })
@@ -99,7 +101,7 @@ test('a command that waits for approval stands in for its call, and holds up tho
   const events = [
     { ...replied('a', toolCall('1'), toolCall('2'), toolCall('3')), created_at: 1000 },
     { ...toolResult('a', '1', { output: '' }), created_at: 2000 },
-    { ...event('a', { kind: 'asked', call_id: '2', questions: [], approval: APPROVAL }), created_at: 3000 },
+    { ...requested('a', '2', { approval: APPROVAL }), created_at: 3000 },
   ]
   const after = (...more: typeof events) => outline([...events, ...more], true)
   expect(outline(events, false).trail).toMatchObject([{ status: 'ok' }, { kind: 'approval' }, { status: 'held' }])
@@ -116,4 +118,31 @@ test('a command that waits for approval stands in for its call, and holds up tho
     trail: [{ status: 'ok' }, { passedOver: 'stopped' }, { callId: '3' }],
     durationMs: 2000,
   })
+})
+
+test('a call that asks twice has a card for each, and a decision falls on the latest', () => {
+  const authorization = { method: 'secret' } as Schemas['Authorization']
+  const events = [
+    replied('a', toolCall('1'), toolCall('2')),
+    requested('a', '1', { authorization }),
+    decided('a', '1', true),
+    requested('a', '1', { approval: APPROVAL, number: 2 }),
+    decided('a', '1', false),
+    toolResult('a', '1', { error: 'Denied' }),
+  ]
+  const after = (count: number) => outline(events.slice(0, count), count !== 2 && count !== 4).trail
+  const given = { kind: 'authorization', number: 1, decision: { approved: true } }
+  expect(after(2)).toMatchObject([{ kind: 'authorization', askedAt: events[1]?.created_at }, { status: 'held' }])
+  expect(after(3)).toMatchObject([given, { callId: '1', status: 'running' }, { status: 'running' }])
+  expect(after(4)).toMatchObject([given, { kind: 'approval', number: 2 }, { status: 'held' }])
+  expect(after(4).map(waitsForPerson)).toEqual([false, true, false])
+  expect(after(6)).toMatchObject([given, { decision: { approved: false } }, { callId: '2' }])
+})
+
+test.each([
+  ['mcp__Prod_Logs_EU__get__rows', '', { server: 'Prod_Logs_EU', tool: 'get__rows' }],
+  ['mcp__Prod_Logs_EU__rows_1a2b3c4d', 'mcp:Prod/Logs (EU)/rows', { server: 'Prod/Logs (EU)', tool: 'rows' }],
+  ['bash', '', undefined],
+])('the call %s is titled by its server and tool', (name, origin, title) => {
+  expect(mcpToolOf(name, origin)).toEqual(title)
 })

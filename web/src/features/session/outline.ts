@@ -19,10 +19,13 @@ export interface ToolItem {
   name: string
   /** Absent if the call is on an older page than its result. */
   args?: Record<string, unknown>
-  /** Held: it waits behind a call that needs approval. */
+  /** Held: it waits behind a call that needs a person. */
   status: Schemas['ToolResultDetail']['status'] | 'running' | 'held'
   output?: string
   durationMs: number
+  /** Of an MCP tool that has answered, as `mcp:server/tool`. */
+  origin?: string
+  images?: Schemas['ResultImage'][]
 }
 
 export interface TextItem {
@@ -50,18 +53,32 @@ export interface QuestionItem {
 
 export type Decision = Pick<Schemas['DecisionDetail'], 'approved' | 'reason' | 'patterns' | 'person_name'>
 
-export interface ApprovalItem {
-  kind: 'approval'
+/** What a call needs of a person before it runs. It may ask several times in a row. */
+interface CallRequest {
   callId: string
+  /** Among the call's requests. */
+  number: number
+  decision?: Decision
+  /** What ended the wait, if no decision did. */
+  passedOver?: 'message' | 'stopped'
+}
+
+export interface ApprovalItem extends CallRequest {
+  kind: 'approval'
   approval: Schemas['Approval']
   /** Whether the command would go on as a task. */
   background?: boolean
   /** Nobody was there to ask, so the turn went on without the command. */
   unattended?: boolean
-  decision?: Decision
-  /** What ended the wait, if no decision did. */
-  passedOver?: 'message' | 'stopped'
 }
+
+export interface AuthorizationItem extends CallRequest {
+  kind: 'authorization'
+  authorization: Schemas['Authorization']
+  askedAt: number
+}
+
+type RequestItem = ApprovalItem | AuthorizationItem
 
 export interface EnvironmentItem {
   kind: 'environment'
@@ -74,8 +91,10 @@ export type Item =
   | TextItem
   | EnvironmentItem
   | QuestionItem
-  | ApprovalItem
+  | RequestItem
   | Schemas['CompactedDetail']
+  | Schemas['MountDetail']
+  | Schemas['SkillDetail']
   | { kind: 'thought'; text: string; streaming: boolean }
   | { kind: 'error'; message: string }
   | Schemas['RetryDetail']
@@ -139,34 +158,38 @@ export function outline(events: SessionEvent[], running: boolean): Outline {
 /** Whether it holds its turn up until a person acts. */
 export function waitsForPerson(item: Item): boolean {
   if (item.kind === 'question') return !item.answers
-  return item.kind === 'approval' && !item.unattended && !item.decision && !item.passedOver
+  return isRequest(item) && !item.decision && !item.passedOver && !(item.kind === 'approval' && item.unattended)
+}
+
+export function isRequest(item: Item): item is RequestItem {
+  return item.kind === 'approval' || item.kind === 'authorization'
 }
 
 function endsWait(result: Outline, { detail }: SessionEvent): boolean {
   if (detail.kind === 'decided') return true
-  return detail.kind === 'tool_result' && (Boolean(detail.answers) || awaitedApproval(result) >= 0)
+  return detail.kind === 'tool_result' && (Boolean(detail.answers) || awaitedRequest(result) >= 0)
 }
 
-function awaitedApproval({ trail }: Outline): number {
-  return trail.findLastIndex((item) => item.kind === 'approval' && waitsForPerson(item))
+function awaitedRequest({ trail }: Outline): number {
+  return trail.findLastIndex((item) => isRequest(item) && waitsForPerson(item))
 }
 
 function holdCalls(result: Outline): void {
-  const awaited = awaitedApproval(result)
+  const awaited = awaitedRequest(result)
   if (awaited < 0) return
   for (const item of result.trail.slice(awaited)) {
     if (item.kind === 'tool' && item.status === 'running') item.status = 'held'
   }
 }
 
-function approvalOf({ trail }: Outline, callId: string): ApprovalItem | undefined {
-  return trail.findLast((item): item is ApprovalItem => item.kind === 'approval' && item.callId === callId)
+function latestRequest({ trail }: Outline, callId: string): RequestItem | undefined {
+  return trail.findLast((item): item is RequestItem => isRequest(item) && item.callId === callId)
 }
 
-/** A command that needs approval shows as a call only once it has it. */
+/** A call that needs something of a person shows only once it has it. */
 function hasCard(result: Outline, { name, status, callId }: ToolItem): boolean {
   if (TOOLS_WITH_CARDS.has(name)) return status !== 'error'
-  const asked = approvalOf(result, callId)
+  const asked = latestRequest(result, callId)
   return asked !== undefined && !asked.decision?.approved
 }
 
@@ -213,17 +236,14 @@ function addEvent(result: Outline, event: SessionEvent): void {
     case 'interrupted':
       result.interrupted = true
       return
-    case 'asked':
-      if (detail.approval) return addApproval(result, { callId: detail.call_id, approval: detail.approval })
-      result.trail.push({
-        kind: 'question',
-        callId: detail.call_id,
-        invocationId: event.invocation_id,
-        questions: detail.questions,
-      })
+    case 'asked': {
+      const item = askedItem(detail, event.created_at, event.invocation_id)
+      if (item.kind === 'question') result.trail.push(item)
+      else addRequest(result, item)
       return
+    }
     case 'decided': {
-      const asked = approvalOf(result, detail.call_id)
+      const asked = latestRequest(result, detail.call_id)
       if (asked) asked.decision = detail
       return
     }
@@ -231,6 +251,8 @@ function addEvent(result: Outline, event: SessionEvent): void {
       result.compacting = { ...detail, since: compacting?.since ?? event.created_at }
       return
     case 'compacted':
+    case 'mounted':
+    case 'skill_loaded':
       result.trail.push(detail)
       return
     case 'forked':
@@ -240,6 +262,18 @@ function addEvent(result: Outline, event: SessionEvent): void {
       // A new kind fails the type check here. A page that is older than its server skips it.
       detail satisfies never
   }
+}
+
+/** From an event, or from a task that waits. */
+export function askedItem(
+  asked: Schemas['TaskQuestion'],
+  askedAt: number,
+  invocationId = '',
+): QuestionItem | RequestItem {
+  const { call_id: callId, number, questions, approval, authorization } = asked
+  if (approval) return { kind: 'approval', callId, number, approval }
+  if (authorization) return { kind: 'authorization', callId, number, authorization, askedAt }
+  return { kind: 'question', callId, invocationId, questions }
 }
 
 function textOf(event: SessionEvent, thought: boolean): string {
@@ -296,13 +330,18 @@ function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['To
   for (const { function_response: reply } of event.content?.parts ?? []) {
     if (!reply) continue
     closeQuestion(result, event.invocation_id, reply.id, detail.answers)
-    const asked = approvalOf(result, reply.id)
+    const asked = latestRequest(result, reply.id)
     if (asked && !asked.decision) asked.passedOver = reply.response.reason ? 'message' : 'stopped'
-    if (detail.approval) addApproval(result, { callId: reply.id, approval: detail.approval, unattended: true })
+    if (detail.approval) {
+      const number = (asked?.number ?? 0) + 1
+      addRequest(result, { kind: 'approval', callId: reply.id, number, approval: detail.approval, unattended: true })
+    }
     const output = reply.response.output ?? reply.response.error ?? reply.response
     const outcome = {
       status: detail.status,
       durationMs: detail.duration_ms,
+      origin: detail.origin,
+      images: detail.images ?? undefined,
       output: typeof output === 'string' ? output : JSON.stringify(output, null, 2),
     }
     const call = result.trail.findLast((item) => item.kind === 'tool' && item.callId === reply.id)
@@ -312,10 +351,10 @@ function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['To
 }
 
 /** It goes before its call, and so before the calls that it holds up. */
-function addApproval({ trail }: Outline, request: Omit<ApprovalItem, 'kind'>): void {
+function addRequest({ trail }: Outline, request: RequestItem): void {
   const call = trail.findLast((item): item is ToolItem => item.kind === 'tool' && item.callId === request.callId)
-  const background = call && mayConcernTask(call)
-  trail.splice(call ? trail.indexOf(call) : trail.length, 0, { kind: 'approval', ...request, background })
+  if (request.kind === 'approval') request.background = call && mayConcernTask(call)
+  trail.splice(call ? trail.indexOf(call) : trail.length, 0, request)
 }
 
 function closeQuestion(

@@ -62,18 +62,31 @@ export function toolResult(turn: string, id: string, response: { output: string 
       todos: null,
       answers: null,
       approval: null,
+      images: null,
+      origin: '',
     },
     [{ function_response: { id, name: 'bash', response } }],
   )
 }
 
 export const APPROVAL: Schemas['Approval'] = {
+  kind: 'command',
   command: 'ls',
   environment_kind: 'byoc',
   environment_id: 'runner',
   environment_name: 'Runner',
   concerns: [],
   patterns: [],
+  resource_id: '',
+  resource_name: '',
+  arguments: '',
+  diff: '',
+  team_id: 0,
+  person_id: 0,
+}
+
+export function requested(turn: string, call_id: string, what: Partial<Schemas['QuestionDetail']> = {}): SessionEvent {
+  return event(turn, { kind: 'asked', call_id, questions: [], approval: null, authorization: null, number: 1, ...what })
 }
 
 export function decided(turn: string, call_id: string, approved: boolean): SessionEvent {

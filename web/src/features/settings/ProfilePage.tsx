@@ -3,6 +3,7 @@ import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { refresh, useMe } from '@/api/queries'
 import { NameField, NewPasswordField } from '@/features/auth/fields'
+import { CredentialsSection } from '@/features/credentials/CredentialsSection'
 import { usePreferences } from '@/features/shell/preferences'
 import { usePageTitle } from '@/lib/hooks'
 import { SelectField, TextField } from '@/ui/Field'
@@ -61,6 +62,7 @@ export function ProfilePage() {
         </div>
       </Section>
       <NotificationsSection />
+      <CredentialsSection />
       <Section title={t('auth.password')}>
         <div className="p-4">
           <Form submitLabel={t('profile.changePassword')} variant="secondary" onSubmit={changePassword}>

@@ -31,7 +31,7 @@ export function TaskCall({ tool }: { tool: ToolItem }) {
 function DispatchLine({ task }: { task: Task }) {
   const { t } = useTranslation()
   const { answered } = useSessionTools()
-  const asking = [task, ...waitingBelow(task, useTasks())].filter((each) => each.question?.approval)
+  const asking = [task, ...waitingBelow(task, useTasks())].filter((each) => each.status === 'awaiting_authorization')
   const show = useShowPanel()
   const shown = useShownPanel()
   const { task_id, status, agent_name, activity } = task

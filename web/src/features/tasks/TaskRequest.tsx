@@ -1,19 +1,20 @@
 import type { Task } from '@/api/types'
 import { ApprovalCard } from '@/features/session/approvals/ApprovalCard'
+import { AuthorizationCard } from '@/features/session/authorization/AuthorizationCard'
+import { askedItem } from '@/features/session/outline'
 import { QuestionCard } from '@/features/session/questions/QuestionCard'
 import { InChild } from './InChild'
 
-/** The question or the command that a subagent waits on. */
+/** The answer, approval or credential that a subagent waits for. */
 export function TaskRequest({ task, onAnswered }: { task: Task; onAnswered: () => void }) {
-  if (!task.question) return null
-  const { call_id: callId, questions, approval } = task.question
+  const { question } = task
+  if (!question) return null
+  const item = askedItem(question, task.asked_at)
   return (
-    <InChild key={callId} task={task} onAnswered={onAnswered}>
-      {approval ? (
-        <ApprovalCard item={{ kind: 'approval', callId, approval }} />
-      ) : (
-        <QuestionCard item={{ kind: 'question', callId, invocationId: '', questions }} />
-      )}
+    <InChild key={`${question.call_id} ${question.number}`} task={task} onAnswered={onAnswered}>
+      {item.kind === 'approval' && <ApprovalCard item={item} />}
+      {item.kind === 'authorization' && <AuthorizationCard item={item} />}
+      {item.kind === 'question' && <QuestionCard item={item} />}
     </InChild>
   )
 }

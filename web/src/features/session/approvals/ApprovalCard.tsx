@@ -13,7 +13,7 @@ export function ApprovalCard({ item }: { item: ApprovalItem }) {
   const late = use(LateDecisions).find((each) => each.call_id === item.callId)
   // A subagent that has ended has no stream to bring the reader's own decision back.
   const [own, setOwn] = useState<ApprovalItem['decision']>()
-  const decision = item.decision ?? late ?? (item.unattended ? own : undefined)
+  const decision = item.decision ?? (item.unattended ? (late ?? own) : undefined)
   if (decision || item.passedOver) return <ApprovalRecord item={{ ...item, decision }} />
   return (
     <section

@@ -11,6 +11,7 @@ const HEADLINE_CHARACTERS = 200
 export function ApprovalRecord({ item }: { item: ApprovalItem }) {
   const { t } = useTranslation()
   const { approval, decision, passedOver = 'stopped' } = item
+  const subject = approval.kind === 'tool' ? `${approval.resource_name} ${approval.command}` : approval.command
   const summary = (
     <>
       {!decision && <ShieldOff />}
@@ -20,10 +21,7 @@ export function ApprovalRecord({ item }: { item: ApprovalItem }) {
           ? t(decision.approved ? 'approval.approvedBy' : 'approval.deniedBy', { name: decision.person_name })
           : t(`approval.passedOver.${passedOver}`)}
       </span>
-      <Exact
-        text={approval.command.slice(0, HEADLINE_CHARACTERS)}
-        className="truncate whitespace-nowrap! text-muted!"
-      />
+      <Exact text={subject.slice(0, HEADLINE_CHARACTERS)} className="truncate whitespace-nowrap! text-muted!" />
     </>
   )
   return (

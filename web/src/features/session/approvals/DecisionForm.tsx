@@ -5,6 +5,7 @@ import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { describeError } from '@/api/errors'
 import { refresh, useMe } from '@/api/queries'
+import { useEditableScopes } from '@/features/scope/scopes'
 import { randomId } from '@/lib/randomId'
 import { Button } from '@/ui/Button'
 import { TextField } from '@/ui/Field'
@@ -18,9 +19,10 @@ const MAX_REASON_CHARACTERS = 2000
 
 export function DecisionForm({ item, onDecided }: { item: ApprovalItem; onDecided: (decision: Decision) => void }) {
   const { t } = useTranslation()
-  const { name: person_name } = useMe()
+  const { name: person_name, person_id } = useMe()
+  const editable = useEditableScopes()
   const { answerTo, bound, answered } = useSessionTools()
-  const { callId: call_id, approval, unattended } = item
+  const { callId: call_id, number, approval, unattended } = item
   const [remember, setRemember] = useState(false)
   const [denying, setDenying] = useState(false)
   const [reason, setReason] = useState('')
@@ -32,7 +34,13 @@ export function DecisionForm({ item, onDecided }: { item: ApprovalItem; onDecide
       if (!answerTo) return
       const decision = { approved, reason: approved ? '' : reason.trim(), remember: approved && remember }
       // A second try repeats a decision whose reply was lost, but a denial must not pass for a repeat of an approval.
-      await call('session/answer', { ...answerTo, ...decision, call_id, client_msg_id: `${attempt}-${approved}` })
+      await call('session/answer', {
+        ...answerTo,
+        ...decision,
+        call_id,
+        number,
+        client_msg_id: `${attempt}-${approved}`,
+      })
       onDecided({ ...decision, person_name, patterns: decision.remember ? approval.patterns : [] })
       answered()
     },
@@ -44,7 +52,12 @@ export function DecisionForm({ item, onDecided }: { item: ApprovalItem; onDecide
   if (!answerTo || !bound?.can_use) return <p className="text-sm text-muted">{t('approval.whoCan')}</p>
 
   function whyNot(): string | undefined {
-    if (!bound?.can_approve) return t('approval.whoCan')
+    if (approval.person_id && approval.person_id !== person_id) return t('approval.othersCredential')
+    const isOwnCall = approval.kind === 'tool' && approval.person_id === person_id
+    if (!bound || !(bound.can_approve || isOwnCall)) return t('approval.whoCan')
+    if (approval.kind === 'change' && !editable.some(({ value }) => value === approval.team_id)) {
+      return t(approval.team_id ? 'approval.teamOnly' : 'approval.adminsOnly')
+    }
     if (bound.id !== approval.environment_id) return t('approval.elsewhere')
     const obstacle = obstacleOf(bound)
     return obstacle && t('approval.held', { reason: t(`environment.obstacle.${obstacle}`, { name: bound.name }) })
@@ -93,7 +106,7 @@ export function DecisionForm({ item, onDecided }: { item: ApprovalItem; onDecide
           {failure}
           <div className="flex flex-wrap items-center justify-end gap-x-4 gap-y-2.5">
             <div className="min-w-0 grow basis-64 text-muted">
-              {hindrance ?? <Remember patterns={approval.patterns} checked={remember} onChange={setRemember} />}
+              {hindrance ?? <Remember approval={approval} checked={remember} onChange={setRemember} />}
             </div>
             <div className="flex gap-2">
               <Button disabled={busy} onClick={() => showReason(true)}>
@@ -110,9 +123,14 @@ export function DecisionForm({ item, onDecided }: { item: ApprovalItem; onDecide
   )
 }
 
-function Remember(props: { patterns: string[]; checked: boolean; onChange: (checked: boolean) => void }) {
+function Remember(props: {
+  approval: ApprovalItem['approval']
+  checked: boolean
+  onChange: (checked: boolean) => void
+}) {
   const { t } = useTranslation()
-  if (props.patterns.length === 0) return t('approval.onlyOnce')
+  const { kind, patterns } = props.approval
+  if (patterns.length === 0) return t(`approval.onlyOnce.${kind}`)
   return (
     <label className="flex gap-2.5 text-ink">
       <input
@@ -123,7 +141,7 @@ function Remember(props: { patterns: string[]; checked: boolean; onChange: (chec
       />
       <span className="min-w-0">
         {t('approval.remember')}
-        {props.patterns.map((pattern) => (
+        {patterns.map((pattern) => (
           <Part key={pattern} text={pattern} />
         ))}
       </span>

@@ -1,29 +1,25 @@
-import { Box, Server } from 'lucide-react'
+import { BookOpen, Box, Plug, Server, type LucideIcon } from 'lucide-react'
+import type { ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { hasUnseen } from '@/lib/unseen'
-import { Exact } from '@/ui/Exact'
+import { Diff } from '@/ui/Diff'
+import { Exact, Revealed } from '@/ui/Exact'
 import { Notice } from '@/ui/Notice'
 import type { ApprovalItem } from '../outline'
 
+const BODIES = { command: Command, tool: ToolCall, change: Change }
+
 /** What was asked for, where, and why it needs a person. */
-export function Request({ item: { approval, background } }: { item: ApprovalItem }) {
+export function Request({ item }: { item: ApprovalItem }) {
   const { t } = useTranslation()
-  const { command, environment_kind: kind, environment_name: name, concerns } = approval
-  const Icon = kind === 'byoc' ? Server : Box
+  const { kind, command, arguments: args, diff, concerns } = item.approval
+  const Body = BODIES[kind]
   return (
     <div className="space-y-2.5 text-sm">
-      <p className="flex gap-2 font-medium wrap-anywhere">
-        <Icon className="mt-0.5 text-muted" />
-        <span>
-          {t(`approval.where.${kind}`, { name })}
-          {background && <span className="font-normal text-muted"> · {t('approval.background')}</span>}
-        </span>
-      </p>
-      {/* It never scrolls, so that no part of it can lie out of sight when the buttons are reached. */}
-      <figure aria-label={t('tasks.command')} className="overflow-hidden rounded-lg border bg-sunken px-3 py-2">
-        <Exact text={command} className="block text-sm!" />
-      </figure>
-      {hasUnseen(command) && <Notice tone="warning">{t('approval.unseen')}</Notice>}
+      <Body {...item} />
+      {[command, args, diff.replaceAll('\r\n', '\n')].some(hasUnseen) && (
+        <Notice tone="warning">{t('approval.unseen')}</Notice>
+      )}
       <ul aria-label={t('approval.concerns')} className="ml-4 list-disc space-y-1 text-muted empty:hidden">
         {concerns.map(({ why, part, rule }, index) => (
           <li key={index}>
@@ -33,6 +29,82 @@ export function Request({ item: { approval, background } }: { item: ApprovalItem
         ))}
       </ul>
     </div>
+  )
+}
+
+function Command({ approval, background }: ApprovalItem) {
+  const { t } = useTranslation()
+  const { command, environment_kind: kind, environment_name: name, resource_name } = approval
+  const note = resource_name
+    ? t('approval.startsServer', { name: resource_name })
+    : background && t('approval.background')
+  return (
+    <>
+      <Heading icon={kind === 'byoc' ? Server : Box} note={note}>
+        {t(`approval.where.${kind}`, { name })}
+      </Heading>
+      <Figure label={t('tasks.command')}>
+        <Exact text={command} className="block text-sm!" />
+      </Figure>
+    </>
+  )
+}
+
+function ToolCall({ approval: { command, resource_name: name, arguments: args, person_id } }: ApprovalItem) {
+  const { t } = useTranslation()
+  return (
+    <>
+      <Heading icon={Plug} note={person_id > 0 && t('approval.ownCredential')}>
+        {t('approval.callsTool', { name })}
+      </Heading>
+      <Figure label={t('approval.call')}>
+        <Exact text={command} className="block text-sm! font-semibold" />
+        {args !== '{}' && (
+          <code dir="ltr" translate="no" className="block text-xs/5 whitespace-break-spaces wrap-anywhere">
+            {/* The line breaks are only layout: JSON escapes those of its strings. */}
+            {args.split('\n').map((line, index) => (
+              <span key={index} className="block">
+                <Revealed text={line} />
+              </span>
+            ))}
+          </code>
+        )}
+      </Figure>
+    </>
+  )
+}
+
+function Change({ approval: { command: path, resource_name: name, diff } }: ApprovalItem) {
+  const { t } = useTranslation()
+  return (
+    <>
+      <Heading icon={BookOpen}>
+        {t('approval.changesFile', { name })}
+        <Part text={path} />
+      </Heading>
+      <Diff diff={diff} />
+    </>
+  )
+}
+
+function Heading({ icon: Icon, note, children }: { icon: LucideIcon; note?: string | false; children: ReactNode }) {
+  return (
+    <p className="flex gap-2 font-medium wrap-anywhere">
+      <Icon className="mt-0.5 text-muted" />
+      <span className="min-w-0">
+        {children}
+        {note && <span className="font-normal text-muted"> · {note}</span>}
+      </span>
+    </p>
+  )
+}
+
+/** It never scrolls, so that no part of it can lie out of sight when the buttons are reached. */
+function Figure({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <figure aria-label={label} className="overflow-hidden rounded-lg border bg-sunken px-3 py-2">
+      {children}
+    </figure>
   )
 }
 

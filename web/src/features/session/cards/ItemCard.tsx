@@ -5,11 +5,13 @@ import { TaskCall } from '@/features/tasks/TaskCall'
 import { Disclosure } from '@/ui/Disclosure'
 import { Notice } from '@/ui/Notice'
 import { ApprovalCard } from '../approvals/ApprovalCard'
+import { AuthorizationCard } from '../authorization/AuthorizationCard'
 import { mayConcernTask } from '../calls'
 import { CitedText } from '../citations/CitedText'
 import type { Item } from '../outline'
 import { QuestionCard } from '../questions/QuestionCard'
 import { Compacted } from './Compaction'
+import { MountLine, SkillLine } from './ContextLines'
 import { EnvironmentCard } from './EnvironmentCard'
 import { ToolCard } from './ToolCard'
 
@@ -27,6 +29,12 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
       return <QuestionCard item={item} />
     case 'approval':
       return <ApprovalCard item={item} />
+    case 'authorization':
+      return <AuthorizationCard item={item} />
+    case 'mounted':
+      return <MountLine detail={item} />
+    case 'skill_loaded':
+      return <SkillLine detail={item} />
     case 'compacted':
       return <Compacted detail={item} />
     case 'text':

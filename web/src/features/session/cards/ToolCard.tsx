@@ -6,9 +6,12 @@ import {
   FilePlus,
   FileText,
   FolderSearch,
+  PackageSearch,
+  Plug,
   Search,
   SquareTerminal,
   Telescope,
+  WandSparkles,
   Wrench,
 } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
@@ -18,7 +21,9 @@ import { Badge } from '@/ui/Badge'
 import { Disclosure } from '@/ui/Disclosure'
 import { CodeBlock } from '@/ui/markdown/CodeBlock'
 import { Spinner } from '@/ui/Spinner'
+import { mcpToolOf } from '../calls'
 import type { ToolItem } from '../outline'
+import { ResultImages } from './ResultImages'
 
 /** Each tool's icon, and the argument that says most about a call. */
 const LOOKS = new Map([
@@ -32,6 +37,8 @@ const LOOKS = new Map([
   ['agent_dispatch', { icon: Bot, headline: 'prompt' }],
   ['monitor', { icon: Telescope, headline: 'description' }],
   ['task_stop', { icon: CircleStop, headline: 'task_id' }],
+  ['tool_search', { icon: PackageSearch, headline: 'query' }],
+  ['skill', { icon: WandSparkles, headline: 'name' }],
 ])
 
 const STATUS_TONES = { error: 'danger', unknown: 'warning', interrupted: 'neutral', held: 'neutral' } as const
@@ -56,16 +63,22 @@ export function CallLine({
   name,
   args,
   status,
+  origin,
   whole,
-}: Pick<ToolItem, 'name' | 'args' | 'status'> & { whole?: boolean }) {
+}: Pick<ToolItem, 'name' | 'args' | 'status' | 'origin'> & { whole?: boolean }) {
   const { t } = useTranslation()
   const look = LOOKS.get(name)
-  const Icon = look?.icon ?? Wrench
+  const mcp = mcpToolOf(name, origin)
+  const Icon = look?.icon ?? (mcp ? Plug : Wrench)
+  const title = name === 'tool_search' || name === 'skill' ? t(`tool.titles.${name}`) : name
   const headline = headlineOf(look ? args?.[look.headline] : Object.values(args ?? {})[0])
   return (
     <>
       {status === 'running' ? <Spinner label={t('common.running')} className="text-accent" /> : <Icon />}
-      <span className="max-w-48 shrink-0 truncate font-medium text-ink">{name}</span>
+      {mcp && <span className="max-w-20 shrink-0 truncate sm:max-w-40">{mcp.server}</span>}
+      <span className={`shrink-0 truncate font-medium text-ink ${mcp ? 'max-w-32 sm:max-w-64' : 'max-w-48'}`}>
+        {mcp?.tool ?? title}
+      </span>
       <span
         className={`font-mono text-xs empty:hidden ${whole ? 'max-h-24 overflow-y-auto whitespace-pre-wrap wrap-anywhere' : 'truncate'}`}
       >
@@ -80,14 +93,14 @@ export function CallLine({
 
 export function ToolCard({ tool }: { tool: ToolItem }) {
   const { t, i18n } = useTranslation()
-  const { name, args, status, durationMs } = tool
+  const { name, args, status, durationMs, origin, images } = tool
   const output = name === 'bash' && tool.output ? plainOutput(tool.output) : tool.output
   return (
     <>
       <Disclosure
         summary={
           <>
-            <CallLine name={name} args={args} status={status} />
+            <CallLine name={name} args={args} status={status} origin={origin} />
             {durationMs >= 1000 && (
               <span className="shrink-0 text-xs">{formatDuration(durationMs, i18n.language)}</span>
             )}
@@ -99,6 +112,7 @@ export function ToolCard({ tool }: { tool: ToolItem }) {
           {output !== undefined && <CodeBlock label={t('tool.output')} code={output || t('tool.noOutput')} />}
         </div>
       </Disclosure>
+      {images && <ResultImages images={images} />}
       {status === 'unknown' && <p className="mb-1 ml-6 text-sm text-muted">{t('tool.unknownText')}</p>}
     </>
   )

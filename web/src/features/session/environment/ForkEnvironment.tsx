@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { SelectField } from '@/ui/Field'
-import { AUTO, inScope, SANDBOX, usePlaces, type Bound, type Place } from './places'
+import { AUTO, describePlace, inScope, SANDBOX, usePlaces, type Bound, type Place } from './places'
 
 /** The source's environment, or the one picked instead. Auto stands in for one that the fork can't have. */
 export function useForkEnvironment(bound: Bound | null, teamId: number) {
@@ -25,18 +25,7 @@ export function useForkEnvironment(bound: Bound | null, teamId: number) {
 
 export function ForkEnvironment({ choice, pick, places, obstacle, name }: ReturnType<typeof useForkEnvironment>) {
   const { t } = useTranslation()
-  const options = places.map(({ kind, status, teamName, ...place }) => ({
-    value: place.id,
-    label: [
-      place.name,
-      t(`environment.kind.${kind}`),
-      teamName,
-      status !== 'online' && t(`environment.status.${status}`),
-    ]
-      .filter(Boolean)
-      .join(' · '),
-    disabled: status !== 'online',
-  }))
+  const options = places.map((place) => describePlace(t, place))
   return (
     <SelectField
       label={t('environment.label')}

@@ -1,8 +1,9 @@
 /** The environments that a new session can be given. */
 import { useQuery } from '@tanstack/react-query'
-import { call } from '@/api/client'
-import { allPages } from '@/api/queries'
+import type { TFunction } from 'i18next'
+import { call, type BodyOf } from '@/api/client'
 import type { Schemas } from '@/api/types'
+import { inEveryScope } from '@/features/scope/everyScope'
 
 export type Bound = Schemas['BoundEnvironment']
 
@@ -28,8 +29,19 @@ export function inScope(place: Place, teamId: number): boolean {
   return teamId === 0 || place.teamId === 0 || place.teamId === teamId
 }
 
-async function fetchPlaces(page: { p: number; limit: number }): Promise<Place[]> {
-  const { environments } = await call('environment/list', page)
+/** As an option of a select. */
+export function describePlace(t: TFunction, { id, name, kind, status, teamName }: Place) {
+  const words = [
+    name,
+    t(`environment.kind.${kind}`),
+    teamName,
+    status !== 'online' && t(`environment.status.${status}`),
+  ]
+  return { value: id, label: words.filter(Boolean).join(' · '), disabled: status !== 'online' }
+}
+
+async function fetchPlaces(request: BodyOf<'environment/list'>): Promise<Place[]> {
+  const { environments } = await call('environment/list', request)
   return environments.map((each): Place => ({
     id: each.environment_id,
     kind: each.kind,
@@ -44,7 +56,7 @@ async function fetchPlaces(page: { p: number; limit: number }): Promise<Place[]>
 export function usePlaces(choice: string) {
   return useQuery({
     queryKey: ['environment/list', 'places'],
-    queryFn: () => allPages(fetchPlaces),
+    queryFn: () => inEveryScope(fetchPlaces),
     staleTime: 0,
     refetchInterval({ state: { data } }) {
       const waiting = data?.some((place) => place.id === choice && place.status !== 'online')
