@@ -266,7 +266,9 @@ def test_scope_and_search_narrow_both_lists(api, page):
     button(page, "New template").click()
     field(page, "Name").fill("spare")
     confirm(page, "Create")
-    expect_names(page, "eu-runner", "us-runner", "eu-toolsStorage", "spareShared")
+    expect_names(page, "eu-runner", "us-runner", "spareShared")
+    narrow("All scopes", "Storage")
+    expect_names(page, "eu-toolsStorage")
 
 
 def test_a_member_changes_only_what_is_their_team_s(server, api, open_console, audit):
