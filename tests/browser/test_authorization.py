@@ -42,6 +42,7 @@ def allow(popup):
         button(popup, "Allow").click(no_wait_after=True)
 
 
+@pytest.mark.servers
 def test_a_subagent_gets_a_key_and_then_an_approval_from_one_member(server, api, model, open_console, new_mcp, audit):
     peer, member = new_mcp(), server.member("member", api.account)
     peer.keys = {"right"}

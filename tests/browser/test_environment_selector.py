@@ -126,7 +126,7 @@ def test_a_fork_suggests_its_sources_environment_and_says_why_it_cannot(server, 
     button(page, "Fork into another environment").tap()
     expect_suggested(page, "Auto", "is offline")
     expect(dialog(page).get_by_role("option", name=runner.name)).to_be_disabled()
-    api.call("environment/update", environment_id=runner.id, team_id=0)
+    api.call("team/update", team_id=payments, person_ids=[api.member.person_id])
     api.call("environment/delete", environment_id=runner.id)
     expect_suggested(page, "Auto", "has been deleted")
     field(page, "Environment").select_option(label="Lab · Sandbox template")
