@@ -130,12 +130,13 @@ def test_a_server_that_needs_a_person_holds_up_only_searches_that_need_it(api, m
     peer.register(api, "Vault", **OWN_SECRET)
     own_variable = {**OWN_SECRET, "secret_schema": json.dumps({"header_name": "OPS_VALUE"})}
     give(api, register_program(api, **own_variable), ADA)
-    model.script(search("look"), use("look"), search("vault"))
+    register_program(api, "Absent", command="no-such-program", args=[])
+    model.script(search("look"), use("look"), search("absent files"), search("vault"))
     session_id = begin(api, "")
 
     assert await_approval(api, session_id)["authorization"]["resource_name"] == "Vault"
-    found, looked = outputs(api.get(session_id)["events"])
-    assert "Vault was not searched" in found
+    found, looked, failed = outputs(api.get(session_id)["events"])
+    assert ("Vault was not searched" in found, "Absent failed" in failed) == (True, True)
     assert (json.loads(looked)["value"], json.loads(looked)["length"]) == ("****", len(ADA))
 
 

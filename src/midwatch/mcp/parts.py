@@ -105,7 +105,7 @@ class Servers(Part):
         listed: list[Found] = []
         found: list[Found] = []
         for group in (named, [row for row in servers if row not in named]):
-            if group and not found:
+            if group and not found and not notes:
                 listings = await asyncio.gather(*(self._listing(row, context) for row in group))
                 listed += self._with_aliases(group, listings)
                 found = await asyncio.to_thread(ranked, query, listed)
