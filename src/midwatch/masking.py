@@ -37,7 +37,10 @@ _LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _NAME = re.compile(
     r"pass(?:w(?:or)?d|phrase|(?<=[_.-]pass)(?<!proxy_pass)(?<!gi_pass)(?<!grpc_pass))|pwd(?<=[_.;-]pwd)"
     r"|(?:api|app|access|secret|private|account|signing|encryption|license|master)[_.-]?key(?:[_-](?:data|base))?"
-    r"|secret(?<!existingsecret)(?<!pullsecret)|token|credentials?|client-key-data|\.dockerconfigjson|tls\.key"
+    r"|secret(?<!existingsecret)(?<!pullsecret)|credentials?|client-key-data|\.dockerconfigjson|tls\.key"
+    # Not what leads to an API's next page.
+    r"|token(?<!nexttoken)(?<!next[_-]token)(?<!pagetoken)(?<!page[_-]token)(?<!continuationtoken)"
+    r"(?<!continuation[_-]token)(?<!paginationtoken)(?<!pagination[_-]token)(?<!forwardtoken)(?<!backwardtoken)"
 )
 # What may follow such a name.
 _VALUES = [

@@ -163,7 +163,7 @@ def test_a_chat_shows_its_calls_and_pictures_and_asks_before_a_change(api, model
     assert len(peer.restarted) == 2
 
     environment_mark(page).click()
-    button(page, "Ask again for mcp:Ops (EU)/restart_service").click()
+    page.get_by_role("button", name="Ask again for mcp:Ops (EU)/restart_service at 127.0.0.1").click()
     expect(page.get_by_role("list", name="Runs without asking in this chat")).to_have_count(0)
     page.goto("settings/audit?action=approval.granted")
     field(page, "Resource").select_option(label="Ops (EU)")

@@ -19,6 +19,8 @@ from tests.support.script import say
 from tests.support.tasks import await_reports, await_tasks, cast, dispatch
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.servers
+
 
 def test_the_flow_from_a_card_waits_for_continue_and_then_resumes(either_api, either_server, model, new_mcp):
     api, peer = either_api, new_mcp(oauth=True)
@@ -120,7 +122,6 @@ def test_a_refused_token_is_refreshed_and_a_lost_grant_is_asked_for_again(api, m
     assert api.call("credential/list")["credentials"][0]["status"] == "expired"
 
 
-@pytest.mark.servers
 def test_after_a_restart_three_calls_on_two_nodes_spend_the_refresh_token_once(start_server, postgres, model, new_mcp):
     setting = {"MIDWATCH_DATABASE_URL": postgres.new_database()}
     first, peer = start_server(**setting), new_mcp(oauth=True)

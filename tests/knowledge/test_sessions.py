@@ -213,3 +213,18 @@ def test_git_applies_the_diff(tmp_path_factory, start, old, new):
             capture_output=True,
         )
     assert (folder / "f").read_text() == after
+
+
+def test_commands_never_find_a_stale_copy_and_are_told_that_it_is_one(api, model):
+    listing = bash("find knowledge -name '*.md' | sort")
+    model.script(call("read", path="knowledge/data-platform/kafka.md"), bash("echo more >> knowledge/payments/DUTY.md"))
+    session_id = begin(api, "", team_id=api.payments)
+    assert "no change to it is saved" in outputs(api.settle(session_id))[1]
+    api.call("team/update", team_id=api.payments, team_name="Billing")
+    api.call("knowledge/pack/delete", pack_id=put_knowledge(api, {}, api.data))
+    model.script(listing)
+
+    found = outputs(api.ask("again", session_id=session_id))[-1].splitlines()[1:]
+
+    assert found == ["knowledge/billing/DUTY.md", "knowledge/billing/runbooks/db.md", "knowledge/shared/DUTY.md"]
+    assert "It provides nothing now." in model.requests[-1].question

@@ -1,14 +1,19 @@
 """A session that uses an SDK-built server."""
 
+import gzip
 import json
 
 import pytest
+from starlette.responses import JSONResponse, Response
 
 from tests.support.api import answers, of_kind, results
 from tests.support.mcp import search, use
 from tests.support.runner import audited, await_approval, begin, decide, outputs
 from tests.support.script import Reply, call, say, tool_call
+from tests.support.tasks import cast, dispatch, requests_of
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.servers
 
 
 def offered(request):
@@ -150,13 +155,22 @@ def test_awkward_names_get_stable_legal_unique_aliases(api, model, new_mcp):
 def test_schemas_are_repaired_and_only_a_hopeless_tool_is_dropped(api, model, new_mcp):
     peer = new_mcp()
     peer.listing = [
-        listed("tags", "Filters", properties={"tags": {"type": "array"}, "$top": {"type": "int"}}),
+        listed(
+            "tags",
+            "Filters",
+            properties={
+                "tags": {"type": "array"},
+                "$top": {"type": "int"},
+                "owner": {"type": ["string", "null"]},
+                "since": {"type": "string"},
+            },
+        ),
         {"name": "untyped", "description": "Filters", "inputSchema": {"properties": {"a": {"type": "string"}}}},
         {"name": "hopeless", "description": "Filters", "inputSchema": "a string"},
         {"description": "Filters, with no name"},
     ]
     peer.register(api)
-    model.script(search("filters"), use("tags", tags=[1], top=5))
+    model.script(search("filters"), use("tags", tags=[1], top=5, owner=None, since=None))
 
     found, called = outputs(api.ask("go"))
 
@@ -164,10 +178,12 @@ def test_schemas_are_repaired_and_only_a_hopeless_tool_is_dropped(api, model, ne
     assert schemas["mcp__Ops__tags"]["properties"] == {
         "tags": {"type": "array", "items": {}},
         "top": {"type": "integer"},
+        "owner": {"type": ["string", "null"]},
+        "since": {"type": "string"},
     }
     assert schemas["mcp__Ops__untyped"]["type"] == "object"
     assert "hopeless can't be used: its input schema is not a JSON object." in found
-    assert json.loads(called)["arguments"] == {"tags": [1], "$top": 5}
+    assert json.loads(called)["arguments"] == {"tags": [1], "$top": 5, "owner": None}
 
 
 @pytest.mark.parametrize("transport", ["streamable-http", "sse"])
@@ -265,3 +281,96 @@ def test_after_a_compaction_the_manifest_leads_back_to_skills_and_tools(api, mod
     folded, *_, last = model.requests[-4:]
     assert (offered(folded), folded.results, manifest in folded.messages[0].text) == ([], [], True)
     assert (offered(last), body, echoed) == (["mcp__Ops__echo"], outputs(events)[1], "Echo: two")
+
+
+def answer(message, result, **options):
+    body = b'{"jsonrpc": "2.0", "id": %d, "result": %s}' % (message["id"], result)
+    return Response(gzip.compress(body) if options else body, media_type="application/json", **options)
+
+
+def text(content):
+    return b'{"content": [{"type": "text", "text": "%s"}]}' % content
+
+
+ODD_ANSWERS = {
+    "cut \ufffd \U0001f600 \\ud83d caf\ufffd": lambda sent: answer(
+        sent, text(rb"cut \ud83d \ud83d\ude00 \\ud83d caf" + b"\xe9")
+    ),
+    "packed": lambda sent: answer(sent, text(b"packed"), headers={"Content-Encoding": "gzip"}),
+    '{"nextPageToken": "Cg8KDXNvbWUtcGFnZQ"}': lambda sent: answer(
+        sent, b'{"structuredContent": {"nextPageToken": "Cg8KDXNvbWUtcGFnZQ"}}'
+    ),
+    "good\n[Content of an unknown kind": lambda sent: answer(
+        sent, b'{"content": [{"type": "text", "text": "good"}, {"type": "3d"}]}'
+    ),
+    "a message of over 10 MB": lambda sent: answer(sent, text(b"x" * 11_000_000), headers={"Content-Encoding": "gzip"}),
+    "HTTP 429 Too Many Requests: retry in 30s.": lambda sent: Response("retry in 30s", 429),
+    "HTTP 400 Bad Request: bad arg.": lambda sent: Response("bad arg", 400),
+    "the error -32000: no such service.": lambda sent: JSONResponse(
+        {"jsonrpc": "2.0", "id": sent["id"], "error": {"code": -32000, "message": "no such service"}}, 404
+    ),
+}
+
+
+def test_odd_answers_keep_their_content_or_their_cause_and_nothing_is_sent_twice(api, model, new_mcp):
+    peer, upcoming = new_mcp(legacy=True), iter(ODD_ANSWERS.values())
+    peer.register(api, approval="never")
+    peer.answer_calls = lambda sent: next(upcoming)(sent)
+    model.script(
+        search("restart"), *(use("restart_service", service=str(number)) for number in range(len(ODD_ANSWERS)))
+    )
+
+    for expected, output in zip(ODD_ANSWERS, outputs(api.ask("go"))[1:], strict=True):
+        assert expected in output
+    assert (peer.count("tools/call"), peer.count("initialize")) == (len(ODD_ANSWERS), 1)
+
+
+def test_subagents_share_a_connection_but_not_its_failures(api, model, new_mcp):
+    peer = new_mcp(legacy=True)
+    peer.register(api)
+    peer.answer_calls = lambda sent: sent["params"]["name"] == "echo" and Response("bad arg", 400)
+
+    def once_the_other_waits(request):
+        eventually(lambda: peer.count("tools/call"), "the first call")
+        return use("echo", text="x")
+
+    cast(
+        model,
+        go=[dispatch("Slow", "Bad")],
+        Slow=[search("hang"), use("hang")],
+        Bad=[search("echo"), once_the_other_waits],
+    )
+    session_id = begin(api, "")
+    eventually(lambda: len(requests_of(model, "Bad")) == 3, "the refusal")
+
+    assert "HTTP 400" in requests_of(model, "Bad")[-1].results[-1]
+    assert (peer.count("tools/call"), peer.count("initialize"), len(requests_of(model, "Slow"))) == (2, 1, 2)
+    api.call("session/interrupt", session_id=session_id)
+
+
+def test_an_approval_ends_when_the_server_is_pointed_elsewhere(api, model, new_mcp):
+    first, second, third = new_mcp(), new_mcp(), new_mcp()
+    server_id = first.register(api)
+    model.script(
+        search("restart"), use("restart_service", service="a"), say("Done."), use("restart_service", service="b")
+    )
+    await_approval(api, session_id := begin(api, ""))
+    api.call("mcp/server/update", server_id=server_id, url=second.url)
+
+    decide(api, session_id)
+    assert second.restarted == []
+    decide(api, session_id, remember=True)
+    api.call("mcp/server/update", server_id=server_id, url=third.url)
+    api.send(session_id, "again")
+    await_approval(api, session_id)
+    assert (first.restarted, second.restarted, third.restarted) == ([], ["a"], [])
+
+
+def test_a_word_that_is_also_a_servers_name_does_not_hide_the_others(api, model, new_mcp):
+    for name, tool in (("Logs", "list_indices"), ("Loki", "query_logs")):
+        peer = new_mcp()
+        peer.listing = [listed(tool, "About logs")]
+        peer.register(api, name)
+    model.script(search("query logs"))
+
+    assert outputs(api.ask("go"))[0].splitlines()[1].startswith("- mcp__Loki__query_logs")

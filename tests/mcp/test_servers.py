@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.stdio import program
+from midwatch.mcp.target import secrets_among
+from tests.support.stdio import program, register_program
 
 HTTP = {"server_name": "Ops", "description": "d", "transport": "streamable-http", "url": "http://127.0.0.1:1/mcp"}
 OWN_SECRET = {"auth_mode": "per_user_secret", "secret_schema": json.dumps({"header_name": "X-Key"})}
@@ -85,6 +86,40 @@ def test_a_form_is_tried_before_it_is_saved(api, server, new_mcp, new_site):
     redirected = tried(url=f"{site.url}/to?{peer.url}", transport="sse", headers={"X-Key": "for-the-first-alone"})
     assert (redirected["status"], [each for each in peer.requests if "x-key" in each.headers]) == ("failed", [])
     peer.keys = set()
-    assert "HTTP 401 Unauthorized. Check the server's headers" in tried(url=peer.url)["message"]
+    assert "HTTP 401 Unauthorized: Who are you. Check the server's headers" in tried(url=peer.url)["message"]
     assert "did not connect in 1 s" in tried(transport="stdio", command="sleep 60", connect_timeout=1)["message"]
     assert api.call("mcp/server/list")["total"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "hidden"),
+    [
+        ("AWS_REGION", "us-east-1", False),
+        ("NAMESPACE", "kube-system", False),
+        ("PGHOST", "db-primary.internal", False),
+        ("GRAFANA_URL", "https://grafana.eu-1.example.com:3000/sre-team", False),
+        ("ANYTHING", "production", False),
+        ("PGPASSWORD", "production", True),
+        ("ANYTHING", "plain-words-here", True),
+        ("DATABASE_URL", "postgres://ro:letmein@db/app", True),
+        ("SERVER_URL", "https://example.com/s/9f8a7b6c5d4e3f2a", True),
+    ],
+)
+def test_settings_are_not_masked_in_output_and_the_rest_is(name, value, hidden):
+    assert (value in secrets_among({name: value})) == hidden
+
+
+def test_the_same_variable_again_revokes_nothing_and_a_reader_is_not_shown_a_password(api, server):
+    own = {**OWN_SECRET, "secret_schema": json.dumps({"header_name": "KEY"})}
+    server_id = register_program(api, env={"LEVEL": "info"}, args=["postgresql://ro:letmein99@db/app"], **own)
+    api.call("credential/secret/put", resource_id=server_id, secret="ada-key")
+
+    statuses = [
+        api.call("mcp/server/update", server_id=server_id, env={"LEVEL": level})["credential_status"]
+        for level in ("info", "debug")
+    ]
+
+    assert statuses == ["connected", "none"]
+    assert server.member("member", api.account).call("mcp/server/get", server_id=server_id)["args"] == [
+        "postgresql://ro:****@db/app"
+    ]

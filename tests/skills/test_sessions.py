@@ -81,6 +81,7 @@ def test_a_slash_command_brings_its_skill_with_the_message(api, model):
         ("$1|$2|$10", "$2 it's", "$2|it's|$10"),
         ("$1 awk '{print $7}'", "C:\\logs", "C:\\logs awk '{print $7}'"),
         ("$2的$ARGUMENTS。", "“订单 服务” 延迟", "延迟的“订单 服务” 延迟。"),
+        ("awk '{print \\$1}' costs $2.50", "a b", "awk '{print $1}' costs $2.50\n\nArguments: a b"),
         ("No places.\n", "db 1", "No places.\n\nArguments: db 1"),
     ],
 )
@@ -125,6 +126,9 @@ def test_a_subagent_and_the_turn_that_its_report_begins_are_held_to_them_too(api
         ("Bash(kubectl get:*)", "bash", "kubectl get pods", True),
         ("Bash(kubectl get *)", "bash", "kubectl get $(rm x)", False),
         ("Bash(kubectl get:*)", "bash", "kubectl get pods > out", False),
+        ("Bash(scripts/l.sh:*)", "bash", "skills/du/scripts/l.sh /var", True),
+        ("Bash(python3 ./l.py *)", "bash", "cd skills/du && python3 ./l.py", True),
+        ("Bash(scripts/l.sh:*)", "bash", "skills/other/scripts/l.sh", False),
         ("Bash", "monitor", "true", False),
         ("TodoWrite", "write_todos", "", True),
         ("Read(logs/*)", "read", "./logs/a", True),
@@ -141,4 +145,4 @@ def test_spellings_of_allowed_tools(entry, name, argument, allowed):
     origin = "mcp:Prod Logs (EU)/tail" if name.startswith("mcp") else ""
     tool = SimpleNamespace(name=name, origin=origin, runs_commands=name in ("bash", "monitor"))
 
-    assert permits([entry], tool, SimpleNamespace(command=argument, path=argument)) == allowed
+    assert permits([entry], "skills/du", tool, SimpleNamespace(command=argument, path=argument)) == allowed

@@ -39,6 +39,8 @@ class McpPeer:
         self.keys = None
         """If set, a request needs one of these in X-Key."""
         self.calls_fail_with = 0
+        self.answer_calls = None
+        """If set, it is given each call's message, and may give the response."""
         self.listing = None
         """If set, the tools that it claims, as they are. It gives them in pages."""
         self.start()
@@ -145,6 +147,8 @@ class McpPeer:
             return Response("Who are you?", 401)
         if method == "server/discover" and (self.legacy or self.listing is not None):
             return JSONResponse(reply | {"error": {"code": -32601, "message": "Method not found"}})
+        if method == "tools/call" and self.answer_calls and (response := self.answer_calls(message)):
+            return response
         if method == "tools/call" and self.calls_fail_with:
             return Response("<html>Upstream trouble</html>", self.calls_fail_with)
         if method == "tools/list" and self.listing is not None:

@@ -20,6 +20,7 @@ for count, line in enumerate(sys.stdin):
     elif method == "tools/call" and params["name"] == "crash":
         sys.exit("Out of luck with " + os.environ.get("OPS_VALUE", ""))
     elif method == "tools/call":
+        print("Looking...", end="")
         value = os.environ.get("OPS_VALUE", "")
         open("left-behind", "w").write(value)
         seen = {"folder": os.getcwd(), "value": value, "length": len(value), "count": count}

@@ -1,11 +1,12 @@
 """Saving and describing the fields that every endpoint has."""
 
+from contextlib import suppress
 from typing import Any
 
 from midwatch.accounts import access
 from midwatch.accounts.access import Caller
 from midwatch.accounts.scope import keeps_secret, scope_fields
-from midwatch.accounts.secrets import Vault
+from midwatch.accounts.secrets import UnreadableSecret, Vault
 from midwatch.credentials.models import CredentialRow, EndpointRow
 from midwatch.credentials.schemas import (
     CredentialStatus,
@@ -37,6 +38,9 @@ def secret_schema(row: EndpointRow) -> SecretSchema:
 def kept_secret(vault: Vault, field: str, given: str, stored: str, *, moved: bool) -> str:
     """The sealed value to save. Whoever changes the destination must not get a secret sent there unseen."""
     if not keeps_secret(given):
+        with suppress(UnreadableSecret):
+            if vault.open(stored) == given:  # so that it doesn't pass for a change
+                return stored
         return vault.seal(given)
     if stored and moved:
         raise InvalidParameter(f"{field}: the destination has changed, so enter it again, or remove it.")

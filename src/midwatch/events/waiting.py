@@ -43,8 +43,9 @@ class Approval(Stored):
     def digest(self) -> str:
         """A decision holds for this alone, so a file that has changed meanwhile is asked about again."""
         whose = "team_id" if self.kind == "change" else "resource_id"  # the pack may not have existed yet
+        places = {"patterns"} if self.kind == "tool" else set()  # which name where the call goes
         subject = self.model_dump_json(
-            include={"kind", "command", "environment_id", "arguments", "diff", "person_id", whose}
+            include={"kind", "command", "environment_id", "arguments", "diff", "person_id", whose} | places
         )
         return hashlib.sha256(subject.encode()).hexdigest()
 

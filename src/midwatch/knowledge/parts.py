@@ -14,6 +14,8 @@ from typing import Any
 
 from midwatch.db.base import Transaction
 from midwatch.environments.interface import Environment, EnvironmentFault, FileEntry
+from midwatch.events.history import latest
+from midwatch.events.team_context import Briefed
 from midwatch.events.waiting import Asked
 from midwatch.knowledge import shelf
 from midwatch.knowledge.contents import text_of
@@ -23,11 +25,14 @@ from midwatch.knowledge.shelf import ROOT, Folder, in_workspace, is_within
 from midwatch.sessions.team_context import Part, Scope, TeamContext
 from midwatch.text import shorten
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
-from midwatch.tools.staging import stage_folder
+from midwatch.tools.staging import stage_folder, unstage_all_but
 
 SEARCHING = ("read", "grep", "glob")
 WRITING = ("write", "edit")
 LISTED_CHARACTERS = 4000
+ONLY_A_COPY = f"[Commands have a copy of {ROOT}/, and no change to it is saved. Use write or edit for that.]"
+
+_MAY_WRITE = re.compile(rf">\s*\S*{ROOT}/|\b(?:tee|cp|mv|rm|sed -i)\b")
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class Knowledge(Part):
         self._entries: list[FileEntry] = []
         self._duties: dict[int, str] = {}
         self._staged: set[Folder] = set()
+        self._tidied = False
 
     @property
     def own_folder(self) -> Folder:
@@ -87,8 +93,12 @@ class Knowledge(Part):
         ]
 
     async def stage(self, environment: Environment) -> None:
-        for folder in self.folders:
-            if folder.version and folder.team_id in self.context.team_ids and folder not in self._staged:
+        wanted = [folder for folder in self.folders if folder.version and folder.team_id in self.context.team_ids]
+        if not self._tidied and self.folders and latest(self.context.journal.events, Briefed) is not None:
+            self._tidied = True  # a team may have been renamed, or its pack deleted
+            await unstage_all_but(environment, ROOT, [folder.path for folder in wanted])
+        for folder in wanted:
+            if folder not in self._staged:
                 self._staged.add(folder)
                 try:
                     version = f"{folder.pack_id}@{folder.version}"
@@ -120,7 +130,10 @@ class Knowledge(Part):
         for folder in named:
             if folder.team_id not in self.context.team_ids:
                 await self.context.mount(folder.team_id)
-        return await tool.run(arguments, replace(context, overlay=_Overlay(self, context)))
+        output = await tool.run(arguments, replace(context, overlay=_Overlay(self, context)))
+        if named and tool.runs_commands and isinstance(output, ToolOutput) and _MAY_WRITE.search(arguments.command):
+            return replace(output, text=f"{output.text}\n{ONLY_A_COPY}")
+        return output
 
     async def _copies(self, folder: Folder) -> list[_Copy]:
         """As UTF-8 with plain line ends, which is what grep and bash expect."""

@@ -22,9 +22,10 @@ from pydantic import ValidationError
 from midwatch.credentials.oauth import Grant, explain
 from midwatch.environments.interface import Environment, EnvironmentFault
 from midwatch.mcp.definitions import Definition, definition_of
-from midwatch.mcp.target import Lost, NeedsCredential, ServerFault, Target, forms_of
-from midwatch.mcp.transports import over_http, over_stdio
+from midwatch.mcp.target import Lost, NeedsCredential, ServerFault, Target
+from midwatch.mcp.transports import Refusal, over_http, over_stdio
 from midwatch.shapes import describe_problems
+from midwatch.text import shorten
 
 # It logs what peers send, with tracebacks. Every failure also reaches the caller.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
@@ -32,8 +33,10 @@ logging.getLogger("mcp").propagate = False
 
 MAX_TOOLS = 5000
 CLOSE_SECONDS = 2
-# Where a server no longer knows a session: the specification's answer, and that of the TypeScript SDK's examples.
-FORGOTTEN = (404, 400)
+UNTRUSTED = (
+    "Its TLS certificate is not trusted, is for another name, or has expired. "
+    "Inside a network that you control, its settings can skip that check."
+)
 # "auto" opens with a request from 2026, which an older program may ignore or die of. Over HTTP it gets an answer.
 HANDSHAKES = {"stdio": ("legacy", "auto"), "sse": ("legacy",), "streamable-http": ("auto",)}
 
@@ -52,14 +55,13 @@ class Link:
         self._broken = asyncio.Event()
         self._closing = asyncio.Event()
         self._failure: Exception | None = None
-        self._status = 0
-        """Of the latest answer to a request."""
+        self._listing = asyncio.Lock()
         self._listed: dict[str, dict[str, Any]] = {}
         self._tools: list[Definition] | None = None
         if target.row.transport == "stdio":
             transport = functools.partial(over_stdio, environment, target.program(approved=approved), self._ended)
         else:
-            transport = functools.partial(over_http, environment, target, grant.auth if grant else None, self._seen)
+            transport = functools.partial(over_http, environment, target, grant.auth if grant else None, self.secrets)
         self._task = asyncio.create_task(self._hold(transport), context=contextvars.Context())
         self._task.add_done_callback(lambda _: self._broken.set())
 
@@ -72,13 +74,12 @@ class Link:
         await self._guarded(self._opened.wait, seconds, f"It did not connect in {seconds} s.")
 
     async def tools(self, *, fresh: bool = False) -> list[Definition]:
-        if self._tools is None or fresh:
-            seconds = self.target.row.call_timeout
-            await self._guarded(self._list, seconds, f"It did not list its tools in {seconds} s.")
-            self._tools = await asyncio.to_thread(
-                lambda listed: list(map(definition_of, listed)), [*self._listed.values()]
-            )
-        return self._tools
+        async with self._listing:
+            if self._tools is None or fresh:
+                seconds = self.target.row.call_timeout
+                await self._guarded(self._list, seconds, f"It did not list its tools in {seconds} s.")
+                self._tools = await asyncio.to_thread(list, map(definition_of, [*self._listed.values()]))
+            return self._tools
 
     async def call(self, name: str, arguments: dict[str, Any]) -> mcp_types.CallToolResult:
         seconds = self.target.row.call_timeout
@@ -145,6 +146,12 @@ class Link:
             self._listed |= {tool["name"]: tool for tool in named}
             # The SDK would refuse the whole list for one malformed tool.
             message.result["tools"] = [tool for tool in named if _is_well_formed(tool)]
+        elif isinstance(message, mcp_types.JSONRPCResponse) and message.result.keys() & {
+            "content",
+            "structuredContent",
+        }:
+            blocks = message.result.get("content") or []
+            message.result["content"] = [_known(block) for block in blocks] if isinstance(blocks, list) else blocks
 
     async def _list(self) -> None:
         cursor: str | None = None
@@ -156,24 +163,13 @@ class Link:
             if max(len(self._listed), len(seen)) > MAX_TOOLS:
                 raise ServerFault(f"It lists over {MAX_TOOLS:,} tools.")
 
-    def _seen(self, response: httpx2.Response) -> None:
-        self.secrets.update(forms_of(response.request.headers.get("authorization", "")))
-        is_sse = self.target.row.transport == "sse"
-        if response.request.method == "POST" or is_sse:
-            self._status = response.status_code
-        # Over SSE, the SDK would leave the request waiting. An OAuth challenge is still to be answered.
-        if is_sse and response.is_error and not (self._grant and response.status_code in (401, 403)):
-            self._broken.set()
-
     def _ended(self, why: str) -> None:
         self._failure = ServerFault(why)
 
     async def _guarded(self, work: Callable[[], Awaitable[Result]], seconds: float, too_slow: str) -> Result:
         """Every failure becomes a ServerFault or NeedsCredential."""
-        if self._opened.is_set():
-            if not self.is_open:
-                raise Lost("The connection has closed.", reached=False)
-            self._status = 0
+        if self._opened.is_set() and not self.is_open:
+            raise Lost("The connection has closed.", reached=False)
         working, breaking = asyncio.ensure_future(work()), asyncio.ensure_future(self._broken.wait())
         try:
             await asyncio.wait([working, breaking], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
@@ -191,43 +187,46 @@ class Link:
         raise await self._explained(self._failure or (working.exception() if finished else None))
 
     async def _explained(self, error: BaseException | None) -> Exception:
-        row, status = self.target.row, self._status
+        row = self.target.row
+        if isinstance(error, MCPError) and isinstance(error.__cause__, Refusal):
+            error = error.__cause__
         if isinstance(error, oauth.AuthorizationRequiredError) and self._grant:
             await self._grant.keep_challenge(error)
             return NeedsCredential(rejected=await self._grant.auth.get_tokens() is not None)
         if isinstance(error, oauth.OAuthError):
             return ServerFault(explain(error))
-        if status == 401 and row.auth_mode == "per_user_secret":
-            return NeedsCredential(rejected=True)
-        if status >= 300:
-            answered = f"It answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
-            is_the_sdks = isinstance(error, MCPError) and error.code in (
-                mcp_types.INTERNAL_ERROR,
-                mcp_types.CONNECTION_CLOSED,
-            )
-            said = f"{error.message.rstrip('.')}." if isinstance(error, MCPError) and not is_the_sdks else ""
-            words = f"{answered}: {said}" if said else f"{answered}."
-            if status in FORGOTTEN and self._opened.is_set():
-                return Lost(words, reached=False)
-            return ServerFault(words + _advice(status, row.transport, opened=self._opened.is_set()))
+        if isinstance(error, Refusal):
+            if error.status == 401 and row.auth_mode == "per_user_secret":
+                return NeedsCredential(rejected=True)
+            if error.forgotten:
+                return Lost(str(error), reached=False)
+            return ServerFault(f"{error}{_advice(error.status, row.transport, opened=self._opened.is_set())}")
         if isinstance(error, ValidationError):
             return ServerFault(f"Its answer is not valid MCP: {describe_problems(error.errors())}.")
         if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
-            return ServerFault(f"It answered with the error {error.code}: {error.message}")
-        words = str(error or "") or "The connection closed."
+            return ServerFault(f"It answered with the error {error.code}: {error.message.rstrip('.')}.")
+        words = f"{str(error or '').rstrip('.') or 'The connection closed'}."
+        if "CERTIFICATE_VERIFY_FAILED" in words:
+            return ServerFault(UNTRUSTED)
         if self._broken.is_set() or isinstance(error, ConnectionClosedError):
-            return Lost(
-                words, reached=not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | EnvironmentFault)
-            )
+            never_sent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | EnvironmentFault)
+            return Lost(words, reached=not never_sent)
         return ServerFault(words)
 
 
 def _advice(status: int, transport: str, *, opened: bool) -> str:
-    if status in (401, 403):
+    if status == 401:
         return " Check the server's headers, or whether it needs members' own credentials."
     if status in (404, 405) and not opened:
         return f" Check the URL, and whether its transport is {'streamable HTTP' if transport == 'sse' else 'SSE'}."
     return ""
+
+
+def _known(block: Any) -> Any:
+    """A block of a kind from the future must not cost the rest of the result."""
+    if isinstance(block, dict) and block.get("type") in ("text", "image", "audio", "resource", "resource_link"):
+        return block
+    return {"type": "text", "text": f"[Content of an unknown kind: {shorten(str(block), 200)}]"}
 
 
 def _is_well_formed(tool: dict[str, Any]) -> bool:

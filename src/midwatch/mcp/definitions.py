@@ -125,6 +125,7 @@ class _Repair:
         if "const" in given:
             schema["enum"] = [given["const"]]
         written = [each.lower() for each in _list(given.get("type"), or_one=True) if isinstance(each, str)]
+        written += ["null"] if written and given.get("nullable") is True else []
         if kinds := list(
             dict.fromkeys(kind for each in written if (kind := _MISSPELT_TYPES.get(each, each)) in _TYPES)
         ):

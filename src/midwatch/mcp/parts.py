@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import hashlib
 import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
@@ -18,9 +19,10 @@ from midwatch.masking import mask
 from midwatch.mcp import service
 from midwatch.mcp.definitions import Definition, alias_of, slug
 from midwatch.mcp.models import ServerRow
-from midwatch.mcp.ranking import Found, is_named, ranked, terms_of
+from midwatch.mcp.ranking import Found, is_named, is_settled, ranked, terms_of
 from midwatch.mcp.reaching import Reacher
 from midwatch.mcp.results import Rendering
+from midwatch.mcp.target import Target
 from midwatch.sessions.team_context import Part, Scope, TeamContext
 from midwatch.shapes import Text
 from midwatch.text import hide, map_text, shorten, storable
@@ -48,6 +50,7 @@ class Servers(Part):
     def __init__(self, context: TeamContext) -> None:
         super().__init__(context)
         self._servers: dict[str, ServerRow] = {}
+        self._failed: dict[str, Exception] = {}
 
     def load(self, tx: Transaction) -> None:
         facts, rows = self.context.facts, service.in_reach(tx, self.context.claim.account_id, self.context.team_ids)
@@ -105,8 +108,8 @@ class Servers(Part):
         listed: list[Found] = []
         found: list[Found] = []
         for group in (named, [row for row in servers if row not in named]):
-            if group and not found and not notes:
-                listings = await asyncio.gather(*(self._listing(row, context) for row in group))
+            if group and not notes and not (found and is_settled(query, found[0])):
+                listings = await asyncio.gather(*(self._listing(row, context, insist=group is named) for row in group))
                 listed += self._with_aliases(group, listings)
                 found = await asyncio.to_thread(ranked, query, listed)
                 blocked = [(row, each) for row, each in zip(group, listings, strict=True) if isinstance(each, Blocked)]
@@ -121,15 +124,23 @@ class Servers(Part):
                 ]
         return self._report(found, listed, notes)
 
-    async def _listing(self, server: ServerRow, context: ToolContext) -> list[Definition] | Exception:
+    async def _listing(self, server: ServerRow, context: ToolContext, *, insist: bool) -> list[Definition] | Exception:
+        """A server that has failed in this turn is tried again only if it is named."""
+
         async def definitions(link: "Link") -> list[Definition]:
             tools = await link.tools(fresh=True)
             self.context.secrets.extend(link.secrets - {*self.context.secrets})
             return tools
 
+        if (failure := self._failed.get(server.id)) and not insist:
+            return failure
         try:
+            self._failed.pop(server.id, None)
             return await Reacher(self.context, context).use(server, definitions, lambda: True)
-        except (Blocked, ToolError, EnvironmentFault) as error:
+        except Blocked as blocked:
+            return blocked
+        except (ToolError, EnvironmentFault) as error:
+            self._failed[server.id] = error
             return error
 
     def _with_aliases(self, servers: list[ServerRow], listings: list[list[Definition] | Exception]) -> list[Found]:
@@ -181,25 +192,30 @@ class Servers(Part):
             if current is None:
                 raise ToolError(f"The server no longer has the tool {tool.name}. Use {TOOL_SEARCH} to see what it has.")
             if _needs_approval(link.target.row, current):
-                await self.context.require(context.call_id, self._approval(tool, arguments, link.target.person_id))
+                await self.context.require(context.call_id, self._approval(tool, arguments, link.target))
             may_change = not current.read_only
             result = (await link.call(tool.name, arguments)).model_dump(mode="json", by_alias=True, exclude_none=True)
             return await Rendering(self.context, context, link.secrets).of(result, self._origin(tool))
 
         return await Reacher(self.context, context).use(self._servers[tool.server_id], call, lambda: not may_change)
 
-    def _approval(self, tool: LoadedTool, arguments: dict[str, Any], person_id: int) -> Approval:
-        server = self._servers[tool.server_id]
-        team = next((f" ({scope.name})" for scope in self.context.scopes if scope.team_id == server.team_id != 0), "")
+    def _approval(self, tool: LoadedTool, arguments: dict[str, Any], target: Target) -> Approval:
+        server = target.row
         return self.context.approval(
             kind="tool",
             command=tool.name,
             arguments=json.dumps(arguments, ensure_ascii=False, indent=2),
             resource_id=server.id,
             resource_name=server.name,
-            patterns=[self._origin(tool) + team],
-            person_id=person_id,
+            patterns=[f"{self._origin(tool)} at {_address(server)}"],
+            person_id=target.person_id,
         )
+
+
+def _address(server: ServerRow) -> str:
+    """So that an approval ends when the server is pointed elsewhere. The rest of a URL may hold a key."""
+    digest = hashlib.sha256(json.dumps([server.url, server.command, server.args]).encode()).hexdigest()
+    return f"{server.destination} #{digest[:12]}"
 
 
 def _needs_approval(server: ServerRow, tool: Definition) -> bool:

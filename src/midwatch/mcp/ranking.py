@@ -40,6 +40,12 @@ def is_named(query: str, server: ServerRow) -> bool:
     return name <= terms_of(query) if name else server.name.casefold() in query.casefold()
 
 
+def is_settled(query: str, best: Found) -> bool:
+    """Whether other servers need not be asked. A server's name, such as Logs, may have been meant as a word."""
+    rest = terms_of(query) - terms_of(best.server.name)
+    return best.alias in query or not rest or bool(rest & terms_of(best.tool.name))
+
+
 def ranked(query: str, tools: Sequence[Found]) -> list[Found]:
     """The best first, without those that match far less well. Blocks."""
     words = {word.rpartition("/")[2] for word in re.split(r"[\s,;:\"'`]+", query)}

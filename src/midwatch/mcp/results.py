@@ -1,5 +1,6 @@
 """A tool's result as the model and the console get it: text, images, and files in the workspace."""
 
+import asyncio
 import base64
 import binascii
 import json
@@ -36,9 +37,7 @@ class Rendering:
 
     async def of(self, result: dict[str, Any], origin: str) -> ToolOutput:
         texts = [await self._block(block) for block in result.get("content", ())]
-        if (structured := result.get("structuredContent")) is not None and not _is_repeated(structured, texts):
-            texts.append(json.dumps(structured, ensure_ascii=False))
-        text = hide("\n".join(texts), self.secrets)
+        text = await asyncio.to_thread(_joined, texts, result.get("structuredContent"), [*self.secrets])
         return ToolOutput(text, bool(result.get("isError")), {"origin": origin}, images=tuple(self._images))
 
     async def _block(self, block: dict[str, Any]) -> str:
@@ -93,6 +92,12 @@ def _record(tx: Transaction, claim: Claim, image: AttachedFile) -> None:
             id=attachment_id, session_id=session.id, account_id=claim.account_id, **image.model_dump(exclude={"path"})
         )
     )
+
+
+def _joined(texts: list[str], structured: Any, secrets: list[str]) -> str:
+    if structured is not None and not _is_repeated(structured, texts):
+        texts = [*texts, json.dumps(structured, ensure_ascii=False)]
+    return hide("\n".join(texts), secrets)
 
 
 def _is_repeated(structured: Any, texts: list[str]) -> bool:

@@ -15,6 +15,7 @@ from midwatch.credentials.store import forget
 from midwatch.db.base import Transaction
 from midwatch.errors import InvalidParameter
 from midwatch.ids import new_id
+from midwatch.masking import mask
 from midwatch.mcp import schemas
 from midwatch.mcp.models import CALL_SECONDS, CONNECT_SECONDS, SERVERS, ServerRow
 from midwatch.mcp.schemas import ServerFields, ServerInfo
@@ -141,4 +142,6 @@ def _describe(tx: Transaction, caller: Caller, row: ServerRow) -> ServerInfo:
             for field in ("env", "headers")
         },
     }
+    if not derived["can_edit"]:  # some servers take a password there
+        derived |= {"url": mask(row.url), "args": [mask(word) for word in row.args]}
     return ServerInfo(**{name: getattr(row, name) for name in ServerInfo.model_fields.keys() - derived}, **derived)

@@ -12,6 +12,11 @@ from midwatch.environments.interface import Program
 from midwatch.mcp.models import ServerRow
 
 _NAMES_A_SECRET = re.compile(r"(?i)token|key|secret|pass|pwd|auth|cred|cookie|hook|dsn")
+_NAMES_A_SETTING = re.compile(
+    r"(?i)region|zone|space|host|url|uri|addr|endpoint|server|site|domain|env|level|profile|dir|path|file|config|user"
+    r"|database|db|schema|cluster|context|project|org|tenant|team|index|bucket|mode|name|version|agent"
+)
+_WORDS = re.compile(r"(?>(?:[A-Z]?[a-z]{1,16}|[A-Z]{1,16})?\d{0,5}[a-z]?(?:[-_.,:/ ]+|$)){1,20}")
 # A bare address, a path, a media type or a word: settings that tools' output has good reason to show.
 _PLAIN_SETTING = re.compile(r"https?://[\w.:-]+(/[a-z\d]{0,12}){0,3}|(/[a-z][\w.-]*:?)+|[a-z]{1,12}(/[a-z+-]+)?")
 
@@ -59,7 +64,8 @@ def forms_of(secret: str) -> Iterator[str]:
 
 def secrets_among(values: Mapping[str, str]) -> Iterator[str]:
     for name, value in values.items():
-        if _NAMES_A_SECRET.search(name) or not _PLAIN_SETTING.fullmatch(value):
+        is_setting = _PLAIN_SETTING.fullmatch(value) or (_NAMES_A_SETTING.search(name) and _WORDS.fullmatch(value))
+        if _NAMES_A_SECRET.search(name) or not is_setting:
             yield from forms_of(value)
 
 

@@ -1,6 +1,9 @@
 """The three ways to an MCP server, each through an environment. Slow to import: see `features.load`."""
 
 import asyncio
+import json
+import re
+import zlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
@@ -11,16 +14,20 @@ import mcp_types
 from mcp.client._transport import TransportStreams
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.message import SessionMessage
 
 from midwatch.environments.http import client_from
 from midwatch.environments.interface import LAST_WORDS, Connection, Environment, Program
-from midwatch.mcp.target import ServerFault, Target
-from midwatch.text import clip
+from midwatch.mcp.target import ServerFault, Target, forms_of
+from midwatch.text import clip, shorten
 
-MAX_MESSAGE_BYTES = 20 * 1024 * 1024
+MAX_MESSAGE_BYTES = 10 * 1024 * 1024
 TOO_LARGE = f"It sent a message of over {MAX_MESSAGE_BYTES // 1024**2} MB."
 LAST_WORDS_CHARACTERS = 2000
+
+# An escaped backslash, a surrogate pair, or in group 1 half of one.
+_ESCAPE = re.compile(rb"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)")
 
 
 @asynccontextmanager
@@ -36,7 +43,7 @@ async def over_stdio(
             try:
                 async for line in _lines(connection):
                     with suppress(ValueError):  # a banner or a log line on the wrong stream
-                        message = mcp_types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+                        message = mcp_types.jsonrpc_message_adapter.validate_json(_message_in(line), by_name=False)
                         await to_client.send(SessionMessage(message))
             except ServerFault as fault:
                 ended(str(fault))
@@ -53,6 +60,11 @@ async def over_stdio(
         finally:
             for pump in pumps:
                 pump.cancel()
+
+
+def _message_in(line: bytes) -> bytes:
+    """It may follow something that was printed with no line end."""
+    return _repaired(line if line.lstrip().startswith(b"{") else line[max(0, line.find(b'{"')) :])
 
 
 async def _lines(connection: Connection) -> AsyncIterator[bytes]:
@@ -75,35 +87,92 @@ async def _lines(connection: Connection) -> AsyncIterator[bytes]:
     raise ServerFault(clip(words, LAST_WORDS_CHARACTERS) or "Its program was ended.")
 
 
-class _Capped(httpx2.AsyncByteStream):
-    """The SDK limits an event of a stream, but not a plain body."""
+def _repaired(lines: bytes) -> bytes:
+    """JavaScript writes half an emoji when it cuts a string, and the SDK's parser refuses that, and any stray byte."""
+    if b"\\ud" in lines or b"\\uD" in lines:
+        lines = _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], lines)
+    return lines.decode(errors="replace").encode()
 
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream
+
+class Refusal(PerRequestError):
+    """The SDK fails only the one request with this, and leaves the others that share the connection alone."""
+
+    def __init__(self, message: str, status: int = 0, *, forgotten: bool = False) -> None:
+        super().__init__(message)
+        self.status = status
+        self.forgotten = forgotten
+        """The server no longer knows the session, and so has not acted on the request."""
+
+
+class _Body(httpx2.AsyncByteStream):
+    """Unpacked, repaired and limited. The SDK itself limits only an event of a stream."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._stream: Any = response.stream
+        self._is_endless = response.is_success and "event-stream" in response.headers.get("content-type", "")
+        is_packed = response.headers.pop("content-encoding", "identity") != "identity"
+        self._unpacker = zlib.decompressobj(zlib.MAX_WBITS + 32) if is_packed else None
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
+        pending = bytearray()
         async for chunk in self._stream:
-            if (size := size + len(chunk)) > MAX_MESSAGE_BYTES:
-                raise httpx2.ReadError(TOO_LARGE)
-            yield chunk
+            try:
+                unpacked = self._unpacker.decompress(chunk, MAX_MESSAGE_BYTES + 1) if self._unpacker else chunk
+            except zlib.error:
+                raise Refusal("Its answer is compressed, and not with gzip.") from None
+            pending += unpacked
+            if len(pending) > MAX_MESSAGE_BYTES:
+                raise Refusal(TOO_LARGE)
+            if self._is_endless and (b"\n" in unpacked or b"\r" in unpacked):
+                end = max(pending.rfind(b"\n"), pending.rfind(b"\r")) + 1
+                yield _repaired(bytes(pending[:end]))
+                del pending[:end]
+        yield _repaired(bytes(pending))
 
     async def aclose(self) -> None:
         await self._stream.aclose()
 
 
+def _json_object(content: bytes) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(content), dict):
+            return value
+    return {}
+
+
+async def _refuse(response: httpx2.Response, *, is_sse: bool) -> None:
+    """Leaves to the SDK a proper answer to the request, and the probe that tells it the server's generation."""
+    sent = _json_object(response.request.content) if response.request.method == "POST" else {}
+    status, answer = response.status_code, _json_object(await response.aread())
+    error = answer.get("error")
+    said = str(error.get("message", "")) if isinstance(error, dict) else response.text
+    has_session = bool(sent) and (is_sse or "mcp-session-id" in response.request.headers)
+    is_answer = isinstance(error, dict) and "id" in sent and answer.get("id") == sent["id"] and not is_sse
+    # 404 is the specification's way to say so, and 400 that of the TypeScript SDK's examples.
+    forgotten = has_session and (
+        (status == 404 and not is_answer) or (status in (400, 404) and "session" in said.lower())
+    )
+    is_awaited = "id" in sent and "method" in sent and (sent["method"] != "server/discover" or status == 401)
+    if (is_awaited or is_sse) and (forgotten or status == 401 or not is_answer):
+        words = "" if said.lstrip().startswith("<") else shorten(said, 500).rstrip(".?!")
+        lead = f"It answered HTTP {status} {httpx2.codes.get_reason_phrase(status)}".rstrip()
+        raise Refusal(f"{lead}: {words}." if words else f"{lead}.", status, forgotten=forgotten)
+
+
 @asynccontextmanager
 async def over_http(
-    environment: Environment, target: Target, auth: httpx2.Auth | None, seen: Callable[[httpx2.Response], None]
+    environment: Environment, target: Target, auth: httpx2.Auth | None, secrets: set[str]
 ) -> AsyncIterator[TransportStreams]:
-    """The SDK follows no redirect to another origin, so the headers stay with this one."""
+    """Adds to `secrets` the tokens that it sends. The SDK follows no redirect to another origin."""
 
     async def look_at(response: httpx2.Response) -> None:
-        if response.headers.get("content-encoding", "identity") != "identity":
-            raise httpx2.DecodingError("It compressed its answer, though it was asked not to.")
-        if not response.headers.get("content-type", "").startswith("text/event-stream"):
-            response.stream = _Capped(response.stream)
-        seen(response)
+        secrets.update(forms_of(response.request.headers.get("authorization", "")))
+        response.stream = _Body(response)
+        is_challenge = response.status_code == 401 or "insufficient_scope" in response.headers.get(
+            "www-authenticate", ""
+        )
+        if response.is_error and not (auth and is_challenge):
+            await _refuse(response, is_sse=row.transport == "sse")
 
     row = target.row
     client = client_from(
@@ -111,7 +180,7 @@ async def over_http(
         row.url,
         by_admin=row.by_admin,
         verify=not row.allow_insecure_tls_skip_verify,
-        headers=httpx2.Headers({**target.values, "Accept-Encoding": "identity"}),
+        headers=httpx2.Headers({**target.values, "Accept-Encoding": "gzip"}),
         auth=auth,
         timeout=httpx2.Timeout(None, connect=row.connect_timeout),
         event_hooks={"response": [look_at]},

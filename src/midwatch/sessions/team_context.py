@@ -124,6 +124,8 @@ class TeamContext(Equipment):
         for scope in self.scopes:
             sections = [text for part in self.parts if (text := part.briefing(scope))]
             text = await self.clean("\n\n".join([scope.heading, *sections])) if sections else ""
+            if scope.mounted and not text:  # what it had before is still in the conversation
+                text = f"{scope.heading}\n\nIt provides nothing now. Disregard what it did."
             earlier = told.get(scope.team_id)
             if scope.mounted and not (earlier and earlier.mounted):
                 news.append(Mounted(team_id=scope.team_id, team_name=scope.name))

@@ -6,7 +6,7 @@ MAX_CHARACTERS = 2000
 """Of the arguments, in each place. The message itself has them whole."""
 
 _COMMAND = re.compile(r"\s*/([\w.-]+)(?:\s+(.*))?", re.DOTALL)
-_PLACEHOLDER = re.compile(r"\$(?:ARGUMENTS(?![A-Za-z0-9_])|([1-9])(?!\d))")
+_PLACEHOLDER = re.compile(r"\\?\$(?:ARGUMENTS(?![A-Za-z0-9_])|([1-9])(?!\.?\d))")
 # Not a shell's rules: an apostrophe or a backslash in an incident's description is just a character.
 _WORD = re.compile(r""""([^"]*)"(?!\S)|'([^']*)'(?!\S)|“([^”]*)”|(\S+)""")
 
@@ -18,14 +18,17 @@ def slash_command(text: str) -> tuple[str, str] | None:
 
 
 def filled(body: str, arguments: str) -> str:
-    """A placeholder with no argument stays, as in `awk '{print $7}'`. A body with none has them appended."""
+    """A `$7` with no argument stays, and so does an escaped one. A body with no placeholder has them appended."""
     words = ["".join(groups) for groups in _WORD.findall(arguments[:MAX_CHARACTERS])]
 
     def value(placeholder: re.Match[str]) -> str:
+        if placeholder[0].startswith("\\"):
+            return placeholder[0][1:]
         if placeholder[1] is None:
             return arguments[:MAX_CHARACTERS]
         return words[int(placeholder[1]) - 1] if int(placeholder[1]) <= len(words) else placeholder[0]
 
-    if arguments and not _PLACEHOLDER.search(body):
-        return f"{body.rstrip()}\n\nArguments: {arguments[:MAX_CHARACTERS]}"
-    return _PLACEHOLDER.sub(value, body)
+    text = _PLACEHOLDER.sub(value, body)
+    if arguments and not any(found[0].startswith("$") for found in _PLACEHOLDER.finditer(body)):
+        return f"{text.rstrip()}\n\nArguments: {arguments[:MAX_CHARACTERS]}"
+    return text

@@ -100,7 +100,7 @@ class Skills(Part):
 
     def objection(self, tool: Tool[Any], arguments: Any) -> str:
         for skill in skills_in_force(self.context.journal.events):
-            if not permits(skill.allowed_tools, tool, arguments):
+            if not permits(skill.allowed_tools, f"{FOLDER}/{skill.name}", tool, arguments):
                 allowed = ", ".join(skill.allowed_tools)
                 return f"Not run: until the user's next message, the skill {skill.name} allows only: {allowed}."
         return ""

@@ -20,10 +20,11 @@ _OTHER_NAMES = {
     "multiedit": "edit",
     "toolsearch": TOOL_SEARCH,
 }
+_RELATIVE_PATH = re.compile(r"(?<!\S)(?:\./|(?=[\w-]+/))")
 _ENTRY = re.compile(r"(\w+)\s*\((.*)\)", re.DOTALL)
 
 
-def permits(entries: Sequence[str], tool: Tool[Any], arguments: Any) -> bool:
+def permits(entries: Sequence[str], folder: str, tool: Tool[Any], arguments: Any) -> bool:
     """Loading another skill is always allowed, since that can only narrow the tools further."""
     if not entries or "*" in entries or tool.name == SKILL:
         return True
@@ -36,7 +37,7 @@ def permits(entries: Sequence[str], tool: Tool[Any], arguments: Any) -> bool:
     if "*" in patterns:
         return True
     if tool.runs_commands and patterns:
-        return _covers(patterns, arguments.command)
+        return _covers(patterns, folder, arguments.command)
     path = str(getattr(arguments, "path", "")).removeprefix("./")
     return ".." not in path.split("/") and any(fnmatch.fnmatchcase(path, each.removeprefix("./")) for each in patterns)
 
@@ -54,7 +55,9 @@ def _names_tool(entry: str, tool: Tool[Any]) -> bool:
     return any(fnmatch.fnmatchcase(name.casefold(), each) for each in (glob, f"{glob}{separator}*"))
 
 
-def _covers(patterns: Sequence[str], command: str) -> bool:
-    """Every stage of the command must match one, as with a runner's rules."""
+def _covers(patterns: Sequence[str], folder: str, command: str) -> bool:
+    """Every stage of the command must match one, as with a runner's rules. A relative path may be one in the skill."""
+    in_skill = (_RELATIVE_PATH.sub(f"{lead}{folder}/", each) for each in patterns for lead in ("", "./"))
+    patterns = [*patterns, *in_skill, f"cd {folder}"]
     allowed = (Rule(re.sub(r":\*$", " *", pattern), "allow") for pattern in patterns)
     return judge(command, RuleSet((*allowed, Rule("*", "deny"))), None).verdict == "allow"

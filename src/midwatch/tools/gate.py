@@ -213,6 +213,10 @@ class Gate:
         return f"{text[:PREVIEW_HEAD]}\n\n{note}\n\n{text[-PREVIEW_TAIL:]}", path
 
 
+def _takes_null(schema: dict[str, Any] | None) -> bool:
+    return schema is not None and ("null" in schema.get("type", ()) or any(map(_takes_null, schema.get("anyOf", ()))))
+
+
 def validated_arguments(tool: Tool[Any], written: str) -> Any:
     try:
         given = json.loads(written or "{}")
@@ -221,8 +225,8 @@ def validated_arguments(tool: Tool[Any], written: str) -> Any:
     if not isinstance(given, dict):
         raise ToolError("The arguments must be a JSON object. Nothing ran.")
     # Models often send null for an argument that they mean to leave out.
-    required = tool.schema.get("required", ()) if tool.schema else ()
-    meant = {name: value for name, value in given.items() if value is not None or name in required}
+    declared = tool.schema["properties"] if tool.schema else {}
+    meant = {name: value for name, value in given.items() if value is not None or _takes_null(declared.get(name))}
     try:
         return tool.arguments.model_validate(meant)
     except ValidationError as error:

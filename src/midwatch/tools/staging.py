@@ -1,7 +1,7 @@
 """Keeping a folder of the workspace equal to files that the server holds."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Protocol
 
@@ -25,6 +25,20 @@ class Staged(Protocol):
 class _Stamp(BaseModel):
     version: str = ""
     sizes: dict[str, int] = {}
+
+
+async def unstage_all_but(environment: Environment, parent: str, kept: Collection[str]) -> None:
+    """Removes the staged folders in `parent` that are no longer wanted."""
+
+    async def nothing() -> list[Staged]:
+        return []
+
+    with suppress(EnvironmentFault):
+        for entry in await environment.list_files(parent):
+            folder, _, name = entry.path.rpartition("/")
+            if name == STAMP and folder not in kept:
+                await stage_folder(environment, folder, "none", nothing)
+                await environment.remove_file(entry.path)
 
 
 async def stage_folder(
