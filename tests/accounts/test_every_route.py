@@ -13,6 +13,7 @@ from tests.support.stdio import register_program
 
 PUBLIC = {
     "/healthz",
+    "/safari/a2a/ai-sre/agent-card",
     "/safari/artifact/stream",  # its link stands for a key: see tests/artifacts/test_links.py
     *(f"/safari/auth/{name}" for name in ("status", "setup", "login", "logout", "invitation", "join")),
 }

@@ -91,6 +91,8 @@ class Owned(Protocol):
 class Shareable(Owned, Protocol):
     @property
     def share_token(self) -> str: ...
+    @property
+    def open_to_account(self) -> bool: ...
 
 
 SessionAction = Literal["view", "continue", "manage"]
@@ -118,7 +120,8 @@ def session_rights(caller: Caller, session: Shareable) -> SessionRights:
     """For a session of the caller's own account."""
     if session.person_id == caller.person_id:
         return SessionRights("owner", _EVERYTHING)
-    if not session.team_id:  # not even an owner reads another member's personal session
+    # Not even an owner reads another member's personal session.
+    if not session.team_id and not session.open_to_account:
         if session.share_token and hmac.compare_digest(session.share_token.encode(), caller.share_token.encode()):
             return SessionRights("share_link", frozenset({"view"}))
         return SessionRights("participant", frozenset())

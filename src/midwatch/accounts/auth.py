@@ -62,13 +62,18 @@ async def refuse_other_sites(request: Request, settings: TheSettings) -> None:
 _bearer = HTTPBearer(auto_error=False, description="An API key. `Fd-App-Key` and `?app_key=` work too.")
 
 
+def key_of(request: Request) -> Credential | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    bearer = token.strip() if scheme.lower() == "bearer" else ""
+    key = request.query_params.get("app_key") or request.headers.get("fd-app-key") or bearer
+    return Credential(token_digest(key), is_key=True) if key else None
+
+
 async def _credential(
     request: Request, settings: TheSettings, _documented: Annotated[object, Depends(_bearer)]
 ) -> Credential:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    bearer = token.strip() if scheme.lower() == "bearer" else ""
-    if key := request.query_params.get("app_key") or request.headers.get("fd-app-key") or bearer:
-        return Credential(token_digest(key), is_key=True)
+    if key := key_of(request):
+        return key
     if cookie := request.cookies.get(COOKIE):
         await refuse_other_sites(request, settings)
         return Credential(token_digest(cookie), is_key=False)
@@ -78,21 +83,21 @@ async def _credential(
 TheCredential = Annotated[Credential, Depends(_credential)]
 
 
-async def _caller(credential: TheCredential, database: TheDatabase) -> Caller:
-    def identify(tx: Transaction) -> tuple[Caller, bool]:
+async def identify(credential: TheCredential, database: TheDatabase) -> Caller:
+    def look_up(tx: Transaction) -> tuple[Caller, bool]:
         if not credential.is_key:
             return credential.identify(tx), False
         key = credential.key(tx)
         return load_caller(tx, key.person_id), key.last_used_at < now_ms() - LAST_USED_PRECISION_MS
 
-    caller, last_use_is_stale = await database.read(identify)
+    caller, last_use_is_stale = await database.read(look_up)
     if last_use_is_stale:
         touch = update(ApiKey).where(ApiKey.digest == credential.digest).values(last_used_at=now_ms())
         await database.write(lambda tx: tx.execute(touch))
     return caller
 
 
-TheCaller = Annotated[Caller, Depends(_caller)]
+TheCaller = Annotated[Caller, Depends(identify)]
 
 
 class UploadsNeedAKeyFirst(APIRoute):

@@ -3,6 +3,7 @@
 import asyncio
 from importlib.metadata import version
 
+from midwatch.a2a_server.card import CARD_PATH
 from midwatch.accounts.auth import TheCaller
 from midwatch.console.pages import build_id
 from midwatch.environments.sandbox import sandbox_problem
@@ -28,6 +29,8 @@ class ServerInfo(Reply):
     max_file_bytes: int
     max_message_bytes: int
     max_files: int
+    public_url: str
+    agent_card_url: str
 
 
 @router.post("/server/info")
@@ -43,5 +46,7 @@ async def server_info(
             max_file_bytes=settings.max_file_mb * MEGABYTE,
             max_message_bytes=settings.max_message_mb * MEGABYTE,
             max_files=MAX_FILES_PER_MESSAGE,
+            public_url=settings.public_url,
+            agent_card_url=settings.public_url + CARD_PATH,
         )
     )

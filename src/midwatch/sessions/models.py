@@ -38,6 +38,8 @@ class SessionRow(Base):
     """These three are set for a subagent's session."""
     entry_kind: Mapped[EntryKind] = mapped_column(Text)
     incognito: Mapped[bool]
+    open_to_account: Mapped[bool] = mapped_column(default=False)
+    """Of a root with no team: members have the rights in it that they have in another team's session."""
     language: Mapped[Language] = mapped_column(Text)
     created_at: Mapped[int] = mapped_column(default=now_ms)
     updated_at: Mapped[int] = mapped_column(default=now_ms)

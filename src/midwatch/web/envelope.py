@@ -55,7 +55,7 @@ def _invalid_body(error: RequestValidationError) -> errors.ApiError:
     return errors.InvalidParameter(describe_problems(error.errors()))
 
 
-def _as_api_error(request: Request, error: Exception) -> errors.ApiError:
+def as_api_error(request: Request, error: Exception) -> errors.ApiError:
     match error:
         case errors.ApiError():
             return error
@@ -75,7 +75,7 @@ def _as_api_error(request: Request, error: Exception) -> errors.ApiError:
 
 def answer_failures_in_envelopes(app: FastAPI) -> None:
     async def answer(request: Request, error: Exception) -> JSONResponse:
-        return failure(_as_api_error(request, error))
+        return failure(as_api_error(request, error))
 
     for kind in (errors.ApiError, RequestValidationError, HTTPException, OperationalError, Exception):
         app.add_exception_handler(kind, answer)

@@ -13,6 +13,7 @@ MAX_JSON_MB = 2
 MULTIPART_OVERHEAD = 64 * 1024
 UPLOAD_PATH_ENDING = "/upload"
 SKILL_UPLOAD_PATH = "/safari/skill/upload"
+A2A_PATH = "/safari/a2a/ai-sre"
 
 SAFETY_HEADERS = {
     "Content-Security-Policy": (
@@ -25,11 +26,16 @@ SAFETY_HEADERS = {
 }
 
 
+def _is_a2a(path: str) -> bool:
+    return f"{path}/".startswith(f"{A2A_PATH}/")
+
+
 class Gateway:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._public_path = urlsplit(settings.public_url).path
         self._max_file_mb = settings.max_file_mb
+        self._max_message_mb = settings.max_message_mb
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Some proxies strip the public path and some pass it on.
@@ -60,11 +66,15 @@ class Gateway:
                     headers.setdefault(name, value)
             await send(message)
 
-        if int(Headers(scope=scope).get("content-length", 0)) > limit:
+        # A2A has its own form of refusal.
+        if int(Headers(scope=scope).get("content-length", 0)) > limit and not _is_a2a(scope["path"]):
             return await failure(refusal)(scope, receive, send_safely)
         return await self._app(scope, receive_within_limit, send_safely)
 
     def _body_limit(self, path: str) -> tuple[int, EntityTooLarge]:
+        if _is_a2a(path):  # files come inside its JSON, in base64
+            limit = self._max_message_mb * MEGABYTE * 4 // 3 + MAX_JSON_MB * MEGABYTE
+            return limit, EntityTooLarge(f"A message's files can total at most {self._max_message_mb} MB.")
         if path.endswith(UPLOAD_PATH_ENDING):
             megabytes = MAX_SKILL_MB if path == SKILL_UPLOAD_PATH else self._max_file_mb
             limit = megabytes * MEGABYTE + MULTIPART_OVERHEAD

@@ -4,6 +4,26 @@
  */
 
 export interface paths {
+    "/safari/a2a/ai-sre/agent-card": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Agent Card
+         * @description Needs no key. It names the addresses that speak A2A 1.0.
+         */
+        get: operations["get_agent_card"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/audit/list": {
         parameters: {
             query?: never;
@@ -5546,6 +5566,10 @@ export interface components {
             max_message_bytes: number;
             /** Max Files */
             max_files: number;
+            /** Public Url */
+            public_url: string;
+            /** Agent Card Url */
+            agent_card_url: string;
         };
         /** ServerInfo */
         midwatch__mcp__schemas__ServerInfo: {
@@ -5680,6 +5704,26 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    get_agent_card: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": unknown;
+                };
+            };
+        };
+    };
     list_audit: {
         parameters: {
             query?: never;

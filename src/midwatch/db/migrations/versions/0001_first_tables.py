@@ -236,6 +236,7 @@ def upgrade() -> None:
         sa.Column("task_id", sa.Text(), nullable=False),
         sa.Column("entry_kind", sa.Text(), nullable=False),
         sa.Column("incognito", sa.Boolean(), nullable=False),
+        sa.Column("open_to_account", sa.Boolean(), nullable=False),
         sa.Column("language", sa.Text(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("updated_at", sa.BigInteger(), nullable=False),
@@ -326,6 +327,35 @@ def upgrade() -> None:
         sa.UniqueConstraint("account_id", "name", name=op.f("uq_teams_account_id_name")),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "a2a_inbound_tasks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("person_id", sa.BigInteger(), nullable=False),
+        sa.Column("context_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("seen_seq", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("status_at", sa.BigInteger(), nullable=False),
+        sa.Column("standing", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_a2a_inbound_tasks_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_a2a_inbound_tasks_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_a2a_inbound_tasks")),
+    )
+    with op.batch_alter_table("a2a_inbound_tasks", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_a2a_inbound_tasks_person_id_context_id"), ["person_id", "context_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_a2a_inbound_tasks_person_id_status_at"), ["person_id", "status_at"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_a2a_inbound_tasks_session_id"), ["session_id"], unique=False)
+
     op.create_table(
         "api_keys",
         sa.Column("id", sa.Text(), nullable=False),
@@ -613,5 +643,24 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("team_members", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_team_members_person_id"), ["person_id"], unique=False)
+
+    op.create_table(
+        "a2a_inbound_messages",
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("invocation_id", sa.Text(), nullable=False),
+        sa.Column("history", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_a2a_inbound_messages_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["task_id"], ["a2a_inbound_tasks.id"], name=op.f("fk_a2a_inbound_messages_task_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("task_id", "number", name=op.f("pk_a2a_inbound_messages")),
+    )
+    with op.batch_alter_table("a2a_inbound_messages", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_a2a_inbound_messages_message_id"), ["message_id"], unique=False)
 
     # ### end Alembic commands ###

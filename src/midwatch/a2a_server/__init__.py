@@ -1,0 +1,1 @@
+"""Midwatch as an A2A agent that others call."""
