@@ -11,6 +11,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from dbos import error as dbos_errors
 from fastapi import FastAPI
 
+from midwatch.a2a.cancelling import Cancellations
 from midwatch.accounts.secrets import Vault
 from midwatch.app import create_app
 from midwatch.artifacts.links import Links
@@ -117,7 +118,9 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
         turns, processes = Turns(database, live, agents), Processes(agents)
         services.add(settings, database, blobs, live, clients, catalog, turns, processes, Links(settings))
         connections = OpenLinks(database.signals)
-        services.add(vault, Credentials(environments), connections)
+        credentials = Credentials(environments)
+        cancellations = Cancellations(credentials)
+        services.add(vault, credentials, connections)
         services.add(agents, environments, EnvironmentCatalog(vault, settings.public_url))
         services.add(Reception(settings, database, hub, leftovers.abandoned_jobs, leftovers.deleted_sessions))
         supervisor = Supervisor(database, turns, settings.node_timeout_seconds)
@@ -133,6 +136,8 @@ async def running_node(settings: Settings) -> AsyncIterator[tuple[FastAPI, Datab
         supervisor.repeat(lambda: processes.sweep(supervisor.live_nodes))
         reclaim_seconds = min(RECLAIM_SECONDS, settings.sandbox_idle_minutes * 60 / 4)
         supervisor.repeat(lambda: leftovers.reclaim_idle_sandboxes(environments), reclaim_seconds)
+        stack.push_async_callback(cancellations.close)
+        supervisor.repeat(cancellations.sweep)
         supervisor.repeat(connections.sweep, RECLAIM_SECONDS)
         stack.push_async_callback(supervisor.leave)
 

@@ -49,6 +49,11 @@ def hide(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
+def hide_in_bytes(content: bytes, secrets: Iterable[str]) -> bytes:
+    as_bytes = [secret.encode().decode("latin-1") for secret in secrets]
+    return hide(content.decode("latin-1"), as_bytes).encode("latin-1")
+
+
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
     """A JSON value with every string in it changed."""
     if isinstance(value, dict):

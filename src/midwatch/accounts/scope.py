@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, inspect, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from midwatch.accounts import access, audit
@@ -13,7 +13,7 @@ from midwatch.accounts.access import Caller, ScopeAction
 from midwatch.accounts.models import Account, Team
 from midwatch.db.base import AccountId, Base, Transaction
 from midwatch.errors import InvalidParameter
-from midwatch.ids import now_ms
+from midwatch.ids import new_id, now_ms
 from midwatch.shapes import Number, PageRequest, Reply, Text
 from midwatch.text import MASK
 
@@ -76,6 +76,22 @@ class Scoped(Generic[Row]):
         """`team_id` is the one that the update gives, if it does."""
         row = self.find(tx, caller, row_id, "move")
         return self.find(tx, caller, row_id, "edit") if team_id in (None, row.team_id) else row
+
+    def blank(self, caller: Caller, prefix: str) -> Row:
+        """A new row with its defaults, which the database would only give it when it is saved."""
+        defaults: dict[str, Any] = {each.key: each.default for each in inspect(self.table).columns if each.default}
+        values = {key: each.arg(None) if each.is_callable else each.arg for key, each in defaults.items()}
+        return self.table(id=new_id(prefix), account_id=caller.account_id, created_by=caller.person_id, **values)
+
+    def draft(self, tx: Transaction, caller: Caller, row_id: str, team_id: int, *, changed: bool) -> Row:
+        """To try a form on: a copy of the row, or a blank one if there is no id. Nothing stores it."""
+        if not row_id:
+            self.require_place(tx, caller, team_id)
+            row = self.blank(caller, "draft")
+            row.name = ""
+            return row
+        saved = self.find(tx, caller, row_id, "edit" if changed else "use")
+        return self.table(**{column.key: getattr(saved, column.key) for column in inspect(self.table).columns})
 
     def of_account(self, tx: Transaction, account_id: int, *conditions: ColumnElement[bool]) -> Sequence[Row]:
         query = select(self.table).where(self.table.account_id == account_id, *conditions)

@@ -73,6 +73,6 @@ def delete_team(tx: Transaction, caller: Caller, team_id: int) -> None:
         if "team_id" in table.c and table.name != TeamMember.__tablename__:
             rows = select(table.c.team_id).where(table.c.account_id == team.account_id, table.c.team_id == team_id)
             if count := count_rows(tx, rows):
-                what = table.name.replace("_", " ").replace("mcp", "MCP")
+                what = table.name.replace("_", " ").replace("mcp", "MCP").replace("a2a", "A2A")
                 raise ReferenceExist(f"The team {team.name} still has {what} ({count}). Delete or move them first.")
     tx.delete(team)

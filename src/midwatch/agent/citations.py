@@ -70,7 +70,7 @@ def _in_output(readings: Sequence[str], output: str) -> dict[str, Any]:
 
 def _in_report(readings: Sequence[str], report: TaskReport) -> dict[str, Any]:
     """A subagent's own words prove nothing: only the quotes that were checked in its session count."""
-    if report.kind != "agent":
+    if not report.has_checked_quotes:
         found = _in_output(readings, report.text)
         return found and found | {"call_id": report.report_id}
     for passed in report.citations:

@@ -8,7 +8,7 @@ from midwatch.agent.context import FOLDED_REQUEST_CHARACTERS
 from midwatch.agent.reports import told, unreported_tasks
 from midwatch.environments.interface import EnvironmentFault
 from midwatch.events.history import attached_files, of_kind
-from midwatch.events.team_context import SkillLoaded, ToolsLoaded
+from midwatch.events.team_context import AgentIntroduced, SkillLoaded, ToolsLoaded
 from midwatch.events.types import Event, Forked, ModelMessage, ToolResult, UserMessage
 from midwatch.text import shorten
 from midwatch.tools.gate import Gate
@@ -31,6 +31,9 @@ async def manifest(events: Sequence[Event], cut: int, gate: Gate) -> str:
         "Skills; load one again with skill(name)": [skill.name for skill in of_kind(folded, SkillLoaded)],
         "MCP tools; load them again with tool_search": [
             tool.alias for loaded in of_kind(folded, ToolsLoaded) for tool in loaded.tools
+        ],
+        "Notes on remote agents; they come again when you next dispatch to one": [
+            agent.name for agent in of_kind(folded, AgentIntroduced)
         ],
         "Attachments; use read or grep": [file.path for file in attached_files(folded)],
         "Long messages, saved whole; use read or grep": await _save_long_messages(folded, gate),

@@ -31,6 +31,10 @@ class EndpointRow(ScopedRow):
     def destination(self) -> str:
         return urlsplit(self.url).netloc
 
+    @property
+    def oauth_resource(self) -> str:
+        return self.url
+
     def is_offered_in(self, kind: str, environment_id: str) -> bool:
         return not self.environments or ("cloud" if kind == "cloud" else environment_id) in self.environments
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import httpx2
 from mcp.client import oauth as sdk
 
 from midwatch.accounts.secrets import UnreadableSecret
@@ -56,16 +57,24 @@ class Grant:
                 "Midwatch",
                 store=_Store(database, locker),
                 redirect_uri=public_url + CALLBACK_PATH,
-                server_settings={row.url: settings},
+                server_settings={row.oauth_resource: settings},
                 http_client_factory=lambda: client_from(environment, row.url, by_admin=row.by_admin, verify=verify),
             )
-            self.auth = self._app.auth(row.url, user_id=str(locker.person_id), account=row.id)
+            self.auth = self._app.auth(row.oauth_resource, user_id=str(locker.person_id), account=row.id)
 
     async def keep_challenge(self, error: sdk.AuthorizationRequiredError) -> None:
         """It names the authorization server and the scopes, so it must not come back by way of a browser."""
         if error.challenge:
             challenge = error.challenge.model_dump_json()
             await self._database.write(self._locker.put, CHALLENGE, challenge, CHALLENGE_SECONDS)
+
+    async def token(self, refusal: httpx2.Response | None) -> str:
+        """For requests that the SDK doesn't sign. After a refusal, it is another than the one that was sent."""
+        if refusal is None:
+            return await self.auth.get_access_token()
+        sent = refusal.request.headers.get("authorization", "").removeprefix("Bearer ")
+        challenge = sdk.Challenge.from_response(refusal, self.auth.server_url)
+        return await self.auth.get_access_token(rejected_token=sent, challenge=challenge)
 
     async def start(self) -> sdk.AuthorizationRequest:
         kept = await self._database.read(self._locker.get, CHALLENGE)

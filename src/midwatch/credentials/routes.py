@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from midwatch.accounts.auth import TheCaller
+from midwatch.accounts.secrets import Vault
 from midwatch.credentials import schemas
 from midwatch.credentials.service import Credentials, own_credentials
 from midwatch.web.envelope import Ok, api_router
@@ -11,6 +12,7 @@ from midwatch.web.services import TheDatabase, provided
 router = api_router("Credentials")
 
 TheCredentials = Annotated[Credentials, provided(Credentials)]
+TheVault = Annotated[Vault, provided(Vault)]
 
 
 @router.post("/credential/list")

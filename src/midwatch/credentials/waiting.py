@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, select
 from midwatch.accounts.access import Caller
 from midwatch.accounts.models import Member
 from midwatch.credentials.endpoints import secret_schema
-from midwatch.credentials.models import EndpointRow
+from midwatch.credentials.models import CredentialRow, EndpointRow
+from midwatch.credentials.store import OWN
 from midwatch.db.base import Transaction
 from midwatch.errors import InvalidParameter
 from midwatch.events.waiting import Asked, Authorization
@@ -22,8 +23,12 @@ LINK_MS = 30 * 60_000
 
 
 def authorization_for(tx: Transaction, row: EndpointRow, person_id: int, rejected: bool) -> Authorization:
+    """Also notes that the member's credential has been refused, if it has."""
     if (member := tx.get(Member, person_id)) is None:
         raise ToolError(f"{row.name} needs a member's own credential, and no member is behind this turn.")
+    if rejected and (own := tx.get(CredentialRow, (row.id, person_id, OWN))):
+        own.usable = False
+    row = tx.get(type(row), row.id) or row
     is_secret = row.auth_mode == "per_user_secret"
     return Authorization(
         method="secret" if is_secret else "oauth",

@@ -29,6 +29,15 @@ def client_from_server(**options: Any) -> httpx2.AsyncClient:
     return client
 
 
+def network_problem(error: BaseException | None) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in (words := str(error or "")):
+        return (
+            "Its TLS certificate is not trusted, is for another name, or has expired. "
+            "Inside a network that you control, its settings can skip that check."
+        )
+    return f"{words.rstrip('.') or 'The connection closed'}."
+
+
 def _use_backend(client: Any, backend: httpcore2.AsyncNetworkBackend) -> None:
     client._transport._pool._network_backend = backend  # httpx has no argument for it
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from midwatch.events.team_context import SkillLoaded
 from midwatch.events.types import AttachedFile, Event, ModelMessage, ToolCall, ToolResult, ToolStarted, UserMessage
@@ -79,3 +79,7 @@ def is_answered(turn: Sequence[Event]) -> bool:
 
 def attached_files(events: Sequence[Event]) -> list[AttachedFile]:
     return list({file.path: file for message in of_kind(events, UserMessage) for file in message.files}.values())
+
+
+def presented_files(events: Sequence[Event]) -> list[dict[str, Any]]:
+    return [file for result in of_kind(events, ToolResult) for file in result.display.get("files", ())]

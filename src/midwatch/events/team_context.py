@@ -1,4 +1,4 @@
-"""The events that bring knowledge, skills and MCP tools into a session."""
+"""The events that bring knowledge, skills, MCP tools and remote agents into a session."""
 
 from typing import Any, Literal
 
@@ -44,3 +44,19 @@ class LoadedTool(Stored):
 class ToolsLoaded(Stored):
     kind: Literal["tools_loaded"] = "tools_loaded"
     tools: tuple[LoadedTool, ...]
+
+
+class AgentIntroduced(Stored):
+    """The result that follows has the body of a remote agent's instructions."""
+
+    kind: Literal["agent_introduced"] = "agent_introduced"
+    name: str
+    digest: str
+
+
+class RemoteStatus(Stored):
+    """In the session of a task that a remote agent works on."""
+
+    kind: Literal["remote_status"] = "remote_status"
+    state: Literal["working", "unreachable"]
+    text: str

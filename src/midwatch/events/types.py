@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from midwatch.environments.interface import EnvironmentKind
 from midwatch.events.stored import Stored
-from midwatch.events.team_context import Briefed, Mounted, SkillLoaded, ToolsLoaded
+from midwatch.events.team_context import AgentIntroduced, Briefed, Mounted, RemoteStatus, SkillLoaded, ToolsLoaded
 from midwatch.events.waiting import Approval, Asked, Decided, Resumed
 from midwatch.triage.formats import TEXT_COPY
 
@@ -111,12 +111,17 @@ class TaskReport(Stored):
     task_id: str
     kind: TaskKind
     agent_name: str = ""
+    remote_agent_id: str = ""
     description: str
     status: TaskStatus
     text: str = ""
     citations: tuple[Citation, ...] = ()
     exit_code: int | None = None
     note: str = ""
+
+    @property
+    def has_checked_quotes(self) -> bool:
+        return self.kind == "agent" and not self.remote_agent_id
 
 
 class ApprovedCall(Stored):
@@ -377,6 +382,8 @@ Event = (
     | Mounted
     | SkillLoaded
     | ToolsLoaded
+    | AgentIntroduced
+    | RemoteStatus
 )
 
 EVENT_READER: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -53,7 +53,9 @@ class Approval(Stored):
 class Authorization(Stored):
     """A service needs a member's own credential."""
 
-    method: Literal["secret", "oauth"]
+    method: Literal["secret", "oauth", "remote"]
+    """Remote: an A2A agent asks for something to be done on its side, which `message` describes."""
+    message: str = ""
     resource_id: str
     resource_name: str
     destination: str

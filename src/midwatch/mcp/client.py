@@ -20,9 +20,11 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from midwatch.credentials.oauth import Grant, explain
+from midwatch.credentials.sending import NeedsCredential
+from midwatch.environments.http import network_problem
 from midwatch.environments.interface import Environment, EnvironmentFault
 from midwatch.mcp.definitions import Definition, definition_of
-from midwatch.mcp.target import Lost, NeedsCredential, ServerFault, Target
+from midwatch.mcp.target import Lost, ServerFault, Target
 from midwatch.mcp.transports import Refusal, over_http, over_stdio
 from midwatch.shapes import describe_problems
 from midwatch.text import shorten
@@ -33,10 +35,6 @@ logging.getLogger("mcp").propagate = False
 
 MAX_TOOLS = 5000
 CLOSE_SECONDS = 2
-UNTRUSTED = (
-    "Its TLS certificate is not trusted, is for another name, or has expired. "
-    "Inside a network that you control, its settings can skip that check."
-)
 # "auto" opens with a request from 2026, which an older program may ignore or die of. Over HTTP it gets an answer.
 HANDSHAKES = {"stdio": ("legacy", "auto"), "sse": ("legacy",), "streamable-http": ("auto",)}
 
@@ -205,9 +203,7 @@ class Link:
             return ServerFault(f"Its answer is not valid MCP: {describe_problems(error.errors())}.")
         if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
             return ServerFault(f"It answered with the error {error.code}: {error.message.rstrip('.')}.")
-        words = f"{str(error or '').rstrip('.') or 'The connection closed'}."
-        if "CERTIFICATE_VERIFY_FAILED" in words:
-            return ServerFault(UNTRUSTED)
+        words = network_problem(error)
         if self._broken.is_set() or isinstance(error, ConnectionClosedError):
             never_sent = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | EnvironmentFault)
             return Lost(words, reached=not never_sent)

@@ -5,10 +5,11 @@ from contextlib import suppress
 from sqlalchemy import select
 
 from midwatch.accounts.secrets import UnreadableSecret, Vault
+from midwatch.credentials.sending import forms_of
 from midwatch.credentials.store import Locker
 from midwatch.db.base import Transaction
 from midwatch.mcp.service import in_reach
-from midwatch.mcp.target import forms_of, secrets_among, shared_values
+from midwatch.mcp.target import secrets_among, shared_values
 from midwatch.sessions.models import Envelope, SessionRow
 
 

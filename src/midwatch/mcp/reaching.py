@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from midwatch.accounts.secrets import UnreadableSecret
-from midwatch.credentials.models import CredentialRow
+from midwatch.credentials.sending import NeedsCredential
 from midwatch.credentials.service import Credentials
-from midwatch.credentials.store import OWN
 from midwatch.credentials.waiting import authorization_for
 from midwatch.db.base import Transaction
 from midwatch.errors import ApiError
 from midwatch.events.history import of_kind
-from midwatch.events.waiting import Approval, Authorization, Decided
+from midwatch.events.waiting import Approval, Decided
 from midwatch.mcp.links import OpenLinks, open_link
 from midwatch.mcp.models import ServerRow
-from midwatch.mcp.target import Lost, NeedsCredential, ServerFault, Target, target_of
+from midwatch.mcp.target import Lost, ServerFault, Target, target_of
 from midwatch.sessions.team_context import TeamContext
 from midwatch.text import clip, hide
 from midwatch.tools.approval import clearance
@@ -58,7 +57,8 @@ class Reacher:
                         secrets.update(link.secrets)
             raise AssertionError
         except NeedsCredential as need:
-            raise Blocked(await agents.database.write(self._request, server, need.rejected)) from None
+            request = await agents.database.write(authorization_for, server, self.context.person_id, need.rejected)
+            raise Blocked(request) from None
         except (ServerFault, UnreadableSecret, ApiError) as fault:
             doubt = "" if may_repeat() else " The call may have taken effect: check before you repeat it."
             cause = clip(hide(str(fault), secrets), FAULT_CHARACTERS)
@@ -70,12 +70,6 @@ class Reacher:
         if row is None or not row.enabled or not row.is_offered_in(facts.kind, facts.id):
             raise ToolError(f"The MCP server {server.name} has been disabled or deleted.")
         return target_of(tx, self.context.agents.environments.vault, row, self.context.person_id)
-
-    def _request(self, tx: Transaction, server: ServerRow, rejected: bool) -> Authorization:
-        person_id = self.context.person_id
-        if rejected and (own := tx.get(CredentialRow, (server.id, person_id, OWN))):
-            own.usable = False
-        return authorization_for(tx, tx.get(ServerRow, server.id) or server, person_id, rejected)
 
     async def _open(self, target: Target) -> "Link":
         credentials = self.context.agents.services[Credentials]

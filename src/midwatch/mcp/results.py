@@ -20,7 +20,7 @@ from midwatch.sessions.attachments import blob_prefix
 from midwatch.sessions.claims import Claim, claimed_session
 from midwatch.sessions.models import Attachment
 from midwatch.sessions.team_context import TeamContext
-from midwatch.text import MASK, SHORTEST_SECRET, hide
+from midwatch.text import hide, hide_in_bytes
 from midwatch.tools.spec import ToolContext, ToolOutput
 
 MAX_IMAGES = 8
@@ -58,8 +58,7 @@ class Rendering:
             return f"[A file of the type {mime}, which could not be kept: {error}]"
 
     async def _file(self, content: bytes, mime: str) -> str:
-        for secret in (each for each in self.secrets if len(each) >= SHORTEST_SECRET):
-            content = content.replace(secret.encode(), MASK.encode())
+        content = hide_in_bytes(content, self.secrets)
         name = "-".join(filter(None, [self.call.task_id, self.call.call_id, str(self._files)]))
         path = f"outputs/{name}{mimetypes.guess_extension(mime) or '.bin'}"
         await (await self.call.environment()).write_file(path, content)

@@ -1,20 +1,15 @@
 """Routes of MCP servers."""
 
-from typing import Annotated
-
 from midwatch.accounts.auth import TheCaller
 from midwatch.accounts.scope import ScopedListRequest
-from midwatch.accounts.secrets import Vault
-from midwatch.credentials.routes import TheCredentials
+from midwatch.credentials.routes import TheCredentials, TheVault
 from midwatch.mcp import schemas, service
 from midwatch.mcp.models import SERVERS
 from midwatch.mcp.trial import try_server
 from midwatch.web.envelope import Ok, api_router
-from midwatch.web.services import TheDatabase, provided
+from midwatch.web.services import TheDatabase
 
 router = api_router("MCP servers")
-
-TheVault = Annotated[Vault, provided(Vault)]
 
 _ALL = ScopedListRequest()
 

@@ -2,9 +2,6 @@
 
 import shlex
 from collections.abc import Sequence
-from typing import Any
-
-from sqlalchemy import inspect
 
 from midwatch.accounts.access import Caller
 from midwatch.accounts.scope import ScopedListRequest
@@ -14,7 +11,6 @@ from midwatch.credentials.schemas import given_fields
 from midwatch.credentials.store import forget
 from midwatch.db.base import Transaction
 from midwatch.errors import InvalidParameter
-from midwatch.ids import new_id
 from midwatch.masking import mask
 from midwatch.mcp import schemas
 from midwatch.mcp.models import CALL_SECONDS, CONNECT_SECONDS, SERVERS, ServerRow
@@ -23,15 +19,8 @@ from midwatch.runtimes.schemas import variable_name
 from midwatch.text import MASK
 
 
-def blank_row(caller: Caller) -> ServerRow:
-    """With its defaults, which the database would only give it when it is saved."""
-    defaults: dict[str, Any] = {column.key: column.default for column in inspect(ServerRow).columns if column.default}
-    values = {key: each.arg(None) if each.is_callable else each.arg for key, each in defaults.items()}
-    return ServerRow(id=new_id("mcp"), account_id=caller.account_id, created_by=caller.person_id, **values)
-
-
 def create(tx: Transaction, vault: Vault, caller: Caller, request: schemas.CreateServerRequest) -> ServerInfo:
-    row = blank_row(caller)
+    row = SERVERS.blank(caller, "mcp")
     SERVERS.place(tx, caller, row, request.team_id, request.server_name)
     row.description, row.enabled = request.description, request.status == "enabled"
     apply(tx, vault, caller, row, request)

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from midwatch.accounts.secrets import Vault
-from midwatch.credentials.endpoints import secret_schema
-from midwatch.credentials.store import Locker
+from midwatch.credentials.sending import forms_of, own_secret
 from midwatch.db.base import Transaction
 from midwatch.environments.interface import Program
 from midwatch.mcp.models import ServerRow
@@ -19,12 +18,6 @@ _NAMES_A_SETTING = re.compile(
 _WORDS = re.compile(r"(?>(?:[A-Z]?[a-z]{1,16}|[A-Z]{1,16})?\d{0,5}[a-z]?(?:[-_.,:/ ]+|$)){1,20}")
 # A bare address, a path, a media type or a word: settings that tools' output has good reason to show.
 _PLAIN_SETTING = re.compile(r"https?://[\w.:-]+(/[a-z\d]{0,12}){0,3}|(/[a-z][\w.-]*:?)+|[a-z]{1,12}(/[a-z+-]+)?")
-
-
-class NeedsCredential(Exception):
-    def __init__(self, *, rejected: bool) -> None:
-        super().__init__()
-        self.rejected = rejected
 
 
 class ServerFault(Exception):
@@ -57,11 +50,6 @@ class Target:
         return [*secrets_among(self.values), *forms_of(self.own_secret)]
 
 
-def forms_of(secret: str) -> Iterator[str]:
-    """As it may show up: whole, without its scheme, or a line at a time."""
-    yield from {secret, secret.rpartition(" ")[2], *map(str.strip, secret.splitlines())}
-
-
 def secrets_among(values: Mapping[str, str]) -> Iterator[str]:
     for name, value in values.items():
         is_setting = _PLAIN_SETTING.fullmatch(value) or (_NAMES_A_SETTING.search(name) and _WORDS.fullmatch(value))
@@ -77,9 +65,6 @@ def target_of(tx: Transaction, vault: Vault, row: ServerRow, person_id: int) -> 
     values = shared_values(vault, row)
     if row.auth_mode != "per_user_secret":
         return Target(row, person_id if row.auth_mode == "per_user_oauth" else 0, values)
-    if (secret := Locker(vault, row.id, person_id).get(tx)) is None:
-        raise NeedsCredential(rejected=False)
-    name = secret_schema(row).header_name
-    lacks_scheme = row.transport != "stdio" and name.lower() == "authorization" and " " not in secret
+    name, secret = own_secret(tx, vault, row, person_id)
     others = {each: value for each, value in values.items() if each.lower() != name.lower()}
-    return Target(row, person_id, others | {name: f"Bearer {secret}" if lacks_scheme else secret}, secret)
+    return Target(row, person_id, others | {name: secret}, secret)

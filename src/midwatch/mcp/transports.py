@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-import re
-import zlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
@@ -17,17 +15,16 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared._per_request_error import PerRequestError
 from mcp.shared.message import SessionMessage
 
+from midwatch.credentials.sending import forms_of
+from midwatch.environments.bodies import limit_body, repaired_json
 from midwatch.environments.http import client_from
 from midwatch.environments.interface import LAST_WORDS, Connection, Environment, Program
-from midwatch.mcp.target import ServerFault, Target, forms_of
+from midwatch.mcp.target import ServerFault, Target
 from midwatch.text import clip, shorten
 
 MAX_MESSAGE_BYTES = 10 * 1024 * 1024
 TOO_LARGE = f"It sent a message of over {MAX_MESSAGE_BYTES // 1024**2} MB."
 LAST_WORDS_CHARACTERS = 2000
-
-# An escaped backslash, a surrogate pair, or in group 1 half of one.
-_ESCAPE = re.compile(rb"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)")
 
 
 @asynccontextmanager
@@ -64,7 +61,7 @@ async def over_stdio(
 
 def _message_in(line: bytes) -> bytes:
     """It may follow something that was printed with no line end."""
-    return _repaired(line if line.lstrip().startswith(b"{") else line[max(0, line.find(b'{"')) :])
+    return repaired_json(line if line.lstrip().startswith(b"{") else line[max(0, line.find(b'{"')) :])
 
 
 async def _lines(connection: Connection) -> AsyncIterator[bytes]:
@@ -87,13 +84,6 @@ async def _lines(connection: Connection) -> AsyncIterator[bytes]:
     raise ServerFault(clip(words, LAST_WORDS_CHARACTERS) or "Its program was ended.")
 
 
-def _repaired(lines: bytes) -> bytes:
-    """JavaScript writes half an emoji when it cuts a string, and the SDK's parser refuses that, and any stray byte."""
-    if b"\\ud" in lines or b"\\uD" in lines:
-        lines = _ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], lines)
-    return lines.decode(errors="replace").encode()
-
-
 class Refusal(PerRequestError):
     """The SDK fails only the one request with this, and leaves the others that share the connection alone."""
 
@@ -102,35 +92,6 @@ class Refusal(PerRequestError):
         self.status = status
         self.forgotten = forgotten
         """The server no longer knows the session, and so has not acted on the request."""
-
-
-class _Body(httpx2.AsyncByteStream):
-    """Unpacked, repaired and limited. The SDK itself limits only an event of a stream."""
-
-    def __init__(self, response: httpx2.Response) -> None:
-        self._stream: Any = response.stream
-        self._is_endless = response.is_success and "event-stream" in response.headers.get("content-type", "")
-        is_packed = response.headers.pop("content-encoding", "identity") != "identity"
-        self._unpacker = zlib.decompressobj(zlib.MAX_WBITS + 32) if is_packed else None
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        pending = bytearray()
-        async for chunk in self._stream:
-            try:
-                unpacked = self._unpacker.decompress(chunk, MAX_MESSAGE_BYTES + 1) if self._unpacker else chunk
-            except zlib.error:
-                raise Refusal("Its answer is compressed, and not with gzip.") from None
-            pending += unpacked
-            if len(pending) > MAX_MESSAGE_BYTES:
-                raise Refusal(TOO_LARGE)
-            if self._is_endless and (b"\n" in unpacked or b"\r" in unpacked):
-                end = max(pending.rfind(b"\n"), pending.rfind(b"\r")) + 1
-                yield _repaired(bytes(pending[:end]))
-                del pending[:end]
-        yield _repaired(bytes(pending))
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
 
 
 def _json_object(content: bytes) -> dict[str, Any]:
@@ -167,7 +128,7 @@ async def over_http(
 
     async def look_at(response: httpx2.Response) -> None:
         secrets.update(forms_of(response.request.headers.get("authorization", "")))
-        response.stream = _Body(response)
+        limit_body(response, MAX_MESSAGE_BYTES, Refusal)
         is_challenge = response.status_code == 401 or "insufficient_scope" in response.headers.get(
             "www-authenticate", ""
         )

@@ -3,13 +3,12 @@
 import time
 from contextlib import suppress
 
-from sqlalchemy import inspect
-
 from midwatch.accounts import audit
 from midwatch.accounts.access import Caller
 from midwatch.accounts.audit import Actor
 from midwatch.accounts.secrets import UnreadableSecret
 from midwatch.credentials.schemas import given_fields
+from midwatch.credentials.sending import NeedsCredential
 from midwatch.credentials.service import Credentials
 from midwatch.db.base import Transaction
 from midwatch.environments.interface import Environment, EnvironmentFault
@@ -20,23 +19,14 @@ from midwatch.mcp import service
 from midwatch.mcp.links import open_link
 from midwatch.mcp.models import SERVERS, ServerRow
 from midwatch.mcp.schemas import ServerFields, TestResult, TestServerRequest, ToolInfo
-from midwatch.mcp.target import NeedsCredential, ServerFault, target_of
+from midwatch.mcp.target import ServerFault, target_of
 from midwatch.runtimes.choosing import Choice, choose
 from midwatch.text import clip, shorten, storable
 
-NO_CREDENTIAL = "It needs a credential of your own. Give one once the server is saved, and test it again."
-REFUSED = "It refused your credential. Give another, and test it again."
-
 
 def _draft(tx: Transaction, credentials: Credentials, caller: Caller, request: TestServerRequest) -> ServerRow:
-    """The row as it would be saved. It is a copy, which nothing stores."""
-    row, changed = service.blank_row(caller), bool(given_fields(request, ServerFields))
-    if request.server_id:
-        saved = SERVERS.find(tx, caller, request.server_id, "edit" if changed else "use")
-        row = ServerRow(**{column.key: getattr(saved, column.key) for column in inspect(ServerRow).columns})
-    else:
-        SERVERS.require_place(tx, caller, request.team_id)
-        row.name = ""
+    changed = bool(given_fields(request, ServerFields))
+    row = SERVERS.draft(tx, caller, request.server_id, request.team_id, changed=changed)
     if (changed or not request.server_id) and service.apply(tx, credentials.environments.vault, caller, row, request):
         row.id = new_id("mcp")  # saving it would revoke the member's credential, so that isn't tried
     return row
@@ -62,7 +52,7 @@ async def try_server(credentials: Credentials, caller: Caller, request: TestServ
     try:
         result.tools = await _tools_of(credentials, caller, row, environment, secrets)
     except NeedsCredential as need:
-        result.status, result.message = "needs_credential", REFUSED if need.rejected else NO_CREDENTIAL
+        result.status, result.message = "needs_credential", need.advice
     except (ServerFault, EnvironmentFault, UnreadableSecret, ApiError) as fault:
         result.status, result.message = "failed", clip(mask(storable(str(fault)), secrets), 3000)
     finally:

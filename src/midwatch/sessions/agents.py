@@ -37,7 +37,7 @@ def _subagent(tx: Transaction, claim: Claim) -> Subagent:
     if task is None:
         raise JournalClosed
     messages = [entry.event for entry in read_events(tx, claim.root_id, kind_in([UserMessage]))]
-    return Subagent(task.agent_name, task.id, tuple(attached_files(messages)))
+    return Subagent(task.agent_name, task.id, tuple(attached_files(messages)), task.remote_agent_id)
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,9 @@ class SessionAgents:
             subagent=subagent,
             equipment=[context, *context.parts],
         )
+        for part in context.parts:
+            if await part.takes_turn(agent.gate):
+                return
         await agent.run_turn()
 
     async def name_session(self, claim: Claim, events: Sequence[Event]) -> None:

@@ -135,10 +135,14 @@ def _bare_lines(event: types.Event) -> list[Line]:
             request = f"The call {event.call_id} waits for approval to run in {approval.environment_name}."
             return [{"type": "system_reminder", "content": f"{request}\n{approval.diff}".strip()}]
         case waiting.Asked(authorization=waiting.Authorization() as need):
-            request = f"The call {event.call_id} waits for {need.person_name} to authorize {need.resource_name}."
+            request = (
+                f"The call {event.call_id} waits for {need.person_name or 'someone'} to authorize {need.resource_name}."
+            )
             return [{"type": "system_reminder", "content": request}]
         case team_context.Briefed() | team_context.SkillLoaded() if event.text:
             return [{"type": "system_reminder", "content": reminder(event.text)}]
+        case team_context.RemoteStatus() if event.text:
+            return [{"type": "agent_text", "content": event.text}]
         case waiting.Decided():
             verdict = f"{event.person_name} {'approved' if event.approved else 'denied'} the call {event.call_id}."
             lasting = [f"Approved for the session: {pattern}" for pattern in event.patterns]

@@ -40,6 +40,7 @@ class SessionRow(Base):
     incognito: Mapped[bool]
     open_to_account: Mapped[bool] = mapped_column(default=False)
     """Of a root with no team: members have the rights in it that they have in another team's session."""
+    group_chat: Mapped[bool] = mapped_column(default=False)
     language: Mapped[Language] = mapped_column(Text)
     created_at: Mapped[int] = mapped_column(default=now_ms)
     updated_at: Mapped[int] = mapped_column(default=now_ms)

@@ -25,6 +25,7 @@ LISTED_KINDS: tuple[type[types.Event], ...] = (
     types.Forked,
     team_context.Mounted,
     team_context.SkillLoaded,
+    team_context.RemoteStatus,
     types.EnvironmentStep,
     types.ModelRetry,
     types.LimitReached,
@@ -140,6 +141,8 @@ def _fields(event: types.Event) -> dict[str, Any]:
             return {"detail": wire.MountDetail.model_validate(event)}
         case team_context.SkillLoaded():
             return {"detail": wire.SkillDetail.model_validate(event)}
+        case team_context.RemoteStatus():
+            return {"detail": wire.RemoteStatusDetail.model_validate(event)}
         case types.EnvironmentStep():
             return {"detail": wire.EnvironmentDetail.model_validate(event)}
         case types.ModelRetry():

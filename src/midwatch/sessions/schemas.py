@@ -26,6 +26,8 @@ class NewSessionFields(Request):
     entry_kind: Annotated[EntryKind, BeforeValidator(_web_unless_known)] = "web"
     team_id: Number = 0
     incognito: bool = False
+    group_chat: bool = False
+    """For `im`: several people talk in it, so remote agents are called as the service where they can be."""
     language: Language | None = None
     """The language of the replies. Omitted is the account's."""
 

@@ -28,6 +28,7 @@ def create_session(tx: Transaction, caller: Caller, fields: NewSessionFields, se
         team_id=fields.team_id,
         entry_kind=fields.entry_kind,
         incognito=fields.incognito,
+        group_chat=fields.group_chat and fields.entry_kind == "im",
         language=fields.language or tx.get_one(Account, caller.account_id).language,
     )
     tx.add(session)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from midwatch.agent.reports import all_reports
 from midwatch.db.base import Transaction
+from midwatch.events.history import presented_files
 from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, read_events
 from midwatch.events.types import Renamed, TurnEnded
@@ -47,6 +48,7 @@ def copy_tasks(
             task.child_session_id = new_ids[row.child_session_id]
             child = add_child(tx, tx.get_one(SessionRow, task.session_id), task.child_session_id, task.id)
             state.adopt(tx, child, histories[child.id])
+            task.files = presented_files([entry.event for entry in histories[child.id]]) if row.files else []
             state.append(tx, child, "", [Renamed(name=state.as_name(task.description), generated=True)])
             if not row.ended_at:  # so that ending the task closes the turn that was open
                 child.invocation_id = _open_turn(histories[child.id])

@@ -9,9 +9,10 @@ from typing import Literal
 
 from midwatch.db.base import Transaction
 from midwatch.db.signals import signal
-from midwatch.events.history import latest, of_kind
+from midwatch.events.history import latest, of_kind, presented_files
 from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_events, read_last
+from midwatch.events.team_context import RemoteStatus
 from midwatch.events.types import (
     Event,
     Failure,
@@ -82,6 +83,10 @@ def follow(tx: Transaction, child: SessionRow) -> None:
 
 
 def note_progress(tx: Transaction, child: SessionRow, events: Sequence[Event]) -> None:
+    for status in of_kind(events, RemoteStatus):
+        task = task_of(tx, child)
+        task.activity = shorten(status.text, ACTIVITY_CHARACTERS)
+        announce(tx, task, TaskProgressed(text=task.activity))
     for message in of_kind(events, ModelMessage):
         if message.calls:
             task = task_of(tx, child)
@@ -95,6 +100,7 @@ def _conclude(tx: Transaction, child: SessionRow, task: TaskRow) -> None:
     start = read_last(tx, child.id, kind_in([UserMessage]))
     turn = [entry.event for entry in read_events(tx, child.id, EventRow.seq >= (start.seq if start else 0))]
     answer, failure = latest(turn, ModelMessage), latest(turn, Failure)
+    task.files = presented_files(turn)
     if failure or answer is None or answer.command_reply or not answer.is_answer:
         end_task(tx, task, "failed", failure.message if failure else answer.text if answer else "")
         return

@@ -55,6 +55,10 @@ class TaskRow(Base):
     asked_at: Mapped[Count]
     tool_calls: Mapped[Count]
     tokens: Mapped[Count]
+    remote_agent_id: Mapped[Blank]
+    """If an A2A agent does its work."""
+    files: Mapped[list[dict[str, Any]]] = mapped_column(JSON, default=list)
+    """Those that it presented."""
 
     # Of a command.
     command: Mapped[Blank]

@@ -11,6 +11,7 @@ class Note(Enum):
     SESSION_STOPPED = "The user stopped the session.", "用户停止了会话。"
     PARENT_ENDED = "The subagent that started it has ended.", "启动它的 Subagent 已结束。"
     CREATOR_REMOVED = "The session's creator was removed.", "会话的创建者已被移除。"
+    AGENT_DELETED = "Its A2A agent was deleted.", "对应的 A2A Agent 已被删除。"
     FORKED = "The session was forked, and the task did not come along.", "会话已分支，该任务未随之继续。"
     ANSWER_CUT = "Its answer was too long, and is cut short.", "回答过长，已被截断。"
     DEADLINE = "Its deadline passed.", "已超过时限。"

@@ -17,7 +17,7 @@ TURN_CHARACTERS = 60_000
 
 
 def report_of(task: TaskRow, text: str) -> TaskReport:
-    fields = ("kind", "agent_name", "description", "status", "citations", "exit_code", "note")
+    fields = ("kind", "agent_name", "remote_agent_id", "description", "status", "citations", "exit_code", "note")
     return TaskReport(
         report_id=new_id("rep"), task_id=task.id, text=text, **{field: getattr(task, field) for field in fields}
     )

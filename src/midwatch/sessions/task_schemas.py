@@ -3,7 +3,7 @@
 from typing import Literal
 
 from midwatch.events.types import TaskKind, TaskStatus
-from midwatch.sessions.wire import Approval, Authorization, Question
+from midwatch.sessions.wire import Approval, Authorization, PresentedFile, Question
 from midwatch.shapes import Reply
 
 
@@ -27,6 +27,10 @@ class TaskInfo(Reply):
     """These three name the call that started it."""
     parent_task_id: str
     agent_name: str
+    remote_agent_id: str
+    """If an A2A agent does its work."""
+    files: list[PresentedFile]
+    """Those that it presented, once it has ended."""
     description: str
     activity: str
     """What a subagent is doing."""

@@ -22,6 +22,7 @@ from midwatch.sessions.tree import root_of
 from midwatch.text import shorten, storable
 from midwatch.tools.approval import Oversight, audited
 from midwatch.tools.equipment import Equipment
+from midwatch.tools.gate import Gate
 from midwatch.tools.spec import Blocked
 
 if TYPE_CHECKING:
@@ -50,6 +51,10 @@ class Part(Equipment):
 
     def briefing(self, scope: Scope) -> str:
         return ""
+
+    async def takes_turn(self, gate: Gate) -> bool:
+        """Whether it has run the turn itself, with no model."""
+        return False
 
 
 @dataclass

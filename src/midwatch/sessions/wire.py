@@ -76,6 +76,7 @@ class TaskReport(Reply):
     task_id: str
     kind: TaskKind
     agent_name: str
+    remote_agent_id: str
     description: str
     status: TaskStatus
     """Running: a batch of a monitor's output. Otherwise, how the task ended."""
@@ -166,7 +167,10 @@ class Approval(Reply):
 
 
 class Authorization(Reply):
-    method: Literal["secret", "oauth"]
+    method: Literal["secret", "oauth", "remote"]
+    """Remote: an A2A agent asks for something to be done on its side. Then anyone in the session can go on."""
+    message: str
+    """What that agent said."""
     resource_id: str
     resource_name: str
     destination: str
@@ -272,6 +276,14 @@ class SkillDetail(Reply):
     """If there are any, no others work until a person's next message."""
 
 
+class RemoteStatusDetail(Reply):
+    """In the session of a task that an A2A agent works on. While it is unreachable, Midwatch keeps trying."""
+
+    kind: Literal["remote_status"] = "remote_status"
+    state: Literal["working", "unreachable"]
+    text: str
+
+
 class EnvironmentDetail(Reply):
     """A step of the set-up card: creating, starting and perhaps setup, or else connecting; then ready or failed."""
 
@@ -323,6 +335,7 @@ Detail = Annotated[
     | ForkDetail
     | MountDetail
     | SkillDetail
+    | RemoteStatusDetail
     | EnvironmentDetail
     | RetryDetail
     | LimitDetail

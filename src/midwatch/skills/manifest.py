@@ -4,7 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from midwatch.skills.frontmatter import Frontmatter, refusal, split_frontmatter
+from midwatch.errors import InvalidParameter
+from midwatch.frontmatter import BadFrontmatter, Frontmatter, has_frontmatter, split_frontmatter
 from midwatch.text import shorten, storable
 
 MAX_NAME = 64
@@ -33,7 +34,19 @@ class Manifest:
 
 
 def parse_manifest(text: str) -> Manifest:
-    fields, body = split_frontmatter(re.sub(r"\r\n?", "\n", storable(text)))
+    if not has_frontmatter(text := re.sub(r"\r\n?", "\n", storable(text))):
+        raise refusal("it must begin with a name and a description between two lines of ---.")
+    try:
+        return _manifest(*split_frontmatter(text))
+    except BadFrontmatter as problem:
+        raise refusal(str(problem)) from None
+
+
+def refusal(problem: str) -> InvalidParameter:
+    return InvalidParameter(f"SKILL.md: {problem}")
+
+
+def _manifest(fields: Frontmatter, body: str) -> Manifest:
     return Manifest(
         name=_name(fields.text("name")),
         description=_description(fields.text("description")),

@@ -27,7 +27,15 @@ MAX_STANDING_TASKS = 20
 DESCRIPTION_CHARACTERS = 120
 
 
-def dispatch(tx: Transaction, claim: Claim, call_id: str, agent_name: str, prompt: str, description: str) -> TaskRow:
+def dispatch(
+    tx: Transaction,
+    claim: Claim,
+    call_id: str,
+    agent_name: str,
+    prompt: str,
+    description: str,
+    remote_agent_id: str = "",
+) -> TaskRow:
     """Safe to repeat: a call has one subagent."""
     session = claimed_session(tx, claim)
     if begun := tx.scalar(select(TaskRow).where(TaskRow.session_id == session.id, TaskRow.call_id == call_id)):
@@ -39,14 +47,23 @@ def dispatch(tx: Transaction, claim: Claim, call_id: str, agent_name: str, promp
             f"too many active subagents ({running} running, limit {MAX_SUBAGENTS}). "
             "End your turn and wait for their reports before you dispatch the rest."
         )
-    task = _add(tx, session, new_id("tsk"), call_id, "agent", description or prompt, agent_name=agent_name)
+    task = _add(
+        tx,
+        session,
+        new_id("tsk"),
+        call_id,
+        "agent",
+        description or prompt,
+        agent_name=agent_name,
+        remote_agent_id=remote_agent_id,
+    )
     task.child_session_id, task.working = child_id(task.id), True
     child = add_child(tx, session, task.child_session_id, task.id)
     state.append(tx, child, "", [Renamed(name=state.as_name(task.description), generated=True)])
     message = UserMessage(
         text=prompt, source="parent", person_id=task.person_id, sent_at=now_ms(), timezone=task.timezone
     )
-    inbox.start_turn(tx, child, new_id("inv"), [message, *_inherited_limits(tx, session)])
+    inbox.start_turn(tx, child, new_id("inv"), [message, *([] if remote_agent_id else _inherited_limits(tx, session))])
     return task
 
 

@@ -56,7 +56,7 @@ class _Tasks:
         await context.environment()  # the subagent finds it ready
         given = (arguments.agent_name, arguments.prompt, arguments.description.strip())
         task = await self.agents.database.write(dispatch, self.claim, context.call_id, *given)
-        return _started(task, "the subagent", f"Its report will wake you. {NO_POLLING}")
+        return started(task, "the subagent", f"Its report will wake you. {NO_POLLING}")
 
     async def bash(self, arguments: BashArguments, context: ToolContext) -> ToolOutput:
         if arguments.run_in_background:
@@ -78,7 +78,7 @@ class _Tasks:
         noun, news = ("the monitor", "Its output") if kind == "monitor" else ("the background command", "Its end")
         deadline = f"It is ended after {arguments.timeout:g} s." if arguments.timeout else "It has no deadline."
         news += f" {NOT_FOR_SUBAGENTS}" if self.claim.task_id else f" will wake you. {NO_POLLING}"
-        return _started(task, noun, f"It writes to {task.output_file}. {deadline} {news}")
+        return started(task, noun, f"It writes to {task.output_file}. {deadline} {news}")
 
     async def stop(self, arguments: StopArguments, context: ToolContext) -> ToolOutput:
         task = await self.agents.database.write(stop_own_task, self.claim, arguments.task_id)
@@ -86,7 +86,7 @@ class _Tasks:
         return ToolOutput(f"The task {task.id} has ended: {task.status}.", display={"task_id": task.id})
 
 
-def _started(task: TaskRow, noun: str, outlook: str) -> ToolOutput:
+def started(task: TaskRow, noun: str, outlook: str) -> ToolOutput:
     display = {"task_id": task.id, "description": task.description}
     return ToolOutput(f"Started {noun} {task.id}. {outlook}", display=display)
 

@@ -45,6 +45,63 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_setup_links")),
     )
     op.create_table(
+        "a2a_agents",
+        sa.Column("instructions", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("streaming", sa.Boolean(), nullable=False),
+        sa.Column("auth_type", sa.Text(), nullable=False),
+        sa.Column("auth_header", sa.Text(), nullable=False),
+        sa.Column("auth_secret", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("by_admin", sa.Boolean(), nullable=False),
+        sa.Column("environments", sa.JSON(), nullable=False),
+        sa.Column("auth_mode", sa.Text(), nullable=False),
+        sa.Column("secret_schema", sa.Text(), nullable=False),
+        sa.Column("oauth_client", sa.JSON(), nullable=False),
+        sa.Column("allow_insecure_oauth_http", sa.Boolean(), nullable=False),
+        sa.Column("allow_insecure_tls_skip_verify", sa.Boolean(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("team_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_by", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_a2a_agents_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_a2a_agents")),
+    )
+    with op.batch_alter_table("a2a_agents", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_a2a_agents_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
+        "a2a_delegations",
+        sa.Column("root_id", sa.Text(), nullable=False),
+        sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("agent_id", sa.Text(), nullable=False),
+        sa.Column("environment", sa.JSON(), nullable=False),
+        sa.Column("prefers_service", sa.Boolean(), nullable=False),
+        sa.Column("person_id", sa.BigInteger(), nullable=False),
+        sa.Column("remote_task_id", sa.Text(), nullable=False),
+        sa.Column("remote_context_id", sa.Text(), nullable=False),
+        sa.Column("sending", sa.Text(), nullable=False),
+        sa.Column("sent", sa.Text(), nullable=False),
+        sa.Column("asked", sa.Text(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("cancel_tries", sa.BigInteger(), nullable=False),
+        sa.Column("cancel_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_a2a_delegations_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("root_id", "task_id", name=op.f("pk_a2a_delegations")),
+    )
+    with op.batch_alter_table("a2a_delegations", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_a2a_delegations_agent_id"), ["agent_id"], unique=False)
+
+    op.create_table(
         "artifacts",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -237,6 +294,7 @@ def upgrade() -> None:
         sa.Column("entry_kind", sa.Text(), nullable=False),
         sa.Column("incognito", sa.Boolean(), nullable=False),
         sa.Column("open_to_account", sa.Boolean(), nullable=False),
+        sa.Column("group_chat", sa.Boolean(), nullable=False),
         sa.Column("language", sa.Text(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("updated_at", sa.BigInteger(), nullable=False),
@@ -612,6 +670,8 @@ def upgrade() -> None:
         sa.Column("asked_at", sa.BigInteger(), nullable=False),
         sa.Column("tool_calls", sa.BigInteger(), nullable=False),
         sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.Column("remote_agent_id", sa.Text(), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
         sa.Column("command", sa.Text(), nullable=False),
         sa.Column("deadline_at", sa.BigInteger(), nullable=False),
         sa.Column("node_id", sa.Text(), nullable=False),

@@ -1,4 +1,4 @@
-"""The YAML at the top of SKILL.md, read as people write it."""
+"""The YAML at the top of a Markdown document, read as people write it."""
 
 import json
 import re
@@ -7,7 +7,6 @@ from collections.abc import Callable
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
-from midwatch.errors import InvalidParameter
 from midwatch.text import storable
 
 MAX_CHARACTERS = 16_000
@@ -19,8 +18,12 @@ _ENTRY = re.compile(r"^([\w-]+):([ \t]*\n)?[ \t]+(\S.*(?:\n+[ \t].*)*)", re.MULT
 _LISTS = ("allowed-tools", "tags", "venues")
 
 
-def refusal(problem: str) -> InvalidParameter:
-    return InvalidParameter(f"SKILL.md: {problem}")
+class BadFrontmatter(ValueError):
+    pass
+
+
+def has_frontmatter(text: str) -> bool:
+    return _OPENING.match(text) is not None
 
 
 class Frontmatter:
@@ -32,7 +35,7 @@ class Frontmatter:
     def text(self, key: str) -> str:
         node = self._find(key)
         if not isinstance(node, ScalarNode | None):
-            raise refusal(f"{key} must be text. Put it in quotes.")
+            raise BadFrontmatter(f"{key} must be text. Put it in quotes.")
         return _text(node)
 
     def label(self, key: str) -> str:
@@ -49,13 +52,13 @@ class Frontmatter:
         elif isinstance(node, ScalarNode | None):
             entries = [entry.strip() for entry in split(_text(node))]
         else:
-            raise refusal(f"{key} must be a list of names, or names with commas between them.")
+            raise BadFrontmatter(f"{key} must be a list of names, or names with commas between them.")
         return tuple(dict.fromkeys(filter(None, entries)))
 
     def _find(self, key: str) -> Node | None:
         found = [value for name, value in self._pairs if isinstance(name, ScalarNode) and _is(name.value, key)]
         if len(found) > 1:
-            raise refusal(f"{key} is given twice.")
+            raise BadFrontmatter(f"{key} is given twice.")
         return found[0] if found else None
 
 
@@ -74,13 +77,13 @@ def split_frontmatter(text: str) -> tuple[Frontmatter, str]:
     """The fields and the body of a text whose lines end in \\n."""
     opening = _OPENING.match(text)
     if not opening:
-        raise refusal("it must begin with a name and a description between two lines of ---.")
+        raise BadFrontmatter("it must begin with its fields between two lines of ---.")
     closing = _CLOSING.search(text, opening.end())
     if not closing:
-        raise refusal("the frontmatter has no closing line of ---.")
+        raise BadFrontmatter("the frontmatter has no closing line of ---.")
     source = text[opening.end() : closing.start()].replace("\xa0", " ")  # as copied from a web page
     if len(source) > MAX_CHARACTERS:
-        raise refusal(f"the frontmatter is over the limit of {MAX_CHARACTERS:,} characters.")
+        raise BadFrontmatter(f"the frontmatter is over the limit of {MAX_CHARACTERS:,} characters.")
     return Frontmatter(_mapping(source, opening[0].count("\n") + 1)), text[closing.end() :].lstrip("\n")
 
 
@@ -89,11 +92,11 @@ def _mapping(source: str, first_line: int) -> Node | None:
         node = _compose(_ENTRY.sub(_quoted_if_prose, source))
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
-        raise refusal(f"the frontmatter is not valid YAML at line {line}: {error.problem}.") from None
+        raise BadFrontmatter(f"the frontmatter is not valid YAML at line {line}: {error.problem}.") from None
     except (yaml.YAMLError, ValueError, OverflowError):
-        raise refusal("the frontmatter holds a character that YAML doesn't allow.") from None
+        raise BadFrontmatter("the frontmatter holds a character that YAML doesn't allow.") from None
     if not isinstance(node, MappingNode | None):
-        raise refusal("the frontmatter must be lines of key: value.")
+        raise BadFrontmatter("the frontmatter must be lines of key: value.")
     return node
 
 
@@ -101,7 +104,7 @@ def _compose(source: str) -> Node | None:
     try:
         node: Node | None = yaml.compose(source, yaml.BaseLoader)
     except RecursionError:
-        raise refusal("the frontmatter is nested too deeply.") from None
+        raise BadFrontmatter("the frontmatter is nested too deeply.") from None
     return node
 
 

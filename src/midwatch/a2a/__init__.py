@@ -1,0 +1,1 @@
+"""Remote agents, and delegating to them over A2A 1.0."""

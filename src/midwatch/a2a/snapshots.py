@@ -1,0 +1,127 @@
+"""A remote task as far as it is known, and what it has to say. Slow to import: see `features.load`."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from a2a import types
+from a2a.types import TaskState
+from google.protobuf.json_format import MessageToDict
+
+from midwatch.a2a.faults import RemoteFault
+from midwatch.a2a.remote import MAX_MESSAGE_BYTES
+
+ENDED = {
+    TaskState.TASK_STATE_COMPLETED,
+    TaskState.TASK_STATE_FAILED,
+    TaskState.TASK_STATE_CANCELED,
+    TaskState.TASK_STATE_REJECTED,
+}
+WAITING = {TaskState.TASK_STATE_INPUT_REQUIRED, TaskState.TASK_STATE_AUTH_REQUIRED}
+
+
+@dataclass
+class Snapshot:
+    task: types.Task = field(default_factory=types.Task)
+    _bytes: int = 0
+    _places: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def state(self) -> str:
+        """Such as `input_required`."""
+        known = self.task.status.state in TaskState.values()
+        return TaskState.Name(self.task.status.state).removeprefix("TASK_STATE_").lower() if known else "unspecified"
+
+    @property
+    def has_ended(self) -> bool:
+        return self.task.status.state in ENDED
+
+    @property
+    def waits(self) -> bool:
+        return self.task.status.state in WAITING
+
+    @property
+    def mark(self) -> str:
+        """Of its status."""
+        return hashlib.sha256(self.task.status.SerializeToString(deterministic=True)).hexdigest()
+
+    @property
+    def remark(self) -> str:
+        return text_of(self.task.status.message.parts)
+
+    def take(self, event: types.StreamResponse) -> None:
+        match event.WhichOneof("payload"):
+            case "task":
+                self.task, self._bytes = event.task, 0
+                self._places = {artifact.artifact_id: at for at, artifact in enumerate(self.task.artifacts)}
+            case "message":  # an agent may answer with no task
+                self.task.status.CopyFrom(types.TaskStatus(state=TaskState.TASK_STATE_COMPLETED, message=event.message))
+            case "status_update":
+                self.task.id, self.task.context_id = event.status_update.task_id, event.status_update.context_id
+                self.task.status.CopyFrom(event.status_update.status)
+            case "artifact_update":
+                self._add(event.artifact_update)
+
+    def _add(self, update: types.TaskArtifactUpdateEvent) -> None:
+        self.task.id, self.task.context_id = update.task_id, update.context_id
+        self._bytes += update.ByteSize()
+        if self._bytes > MAX_MESSAGE_BYTES:
+            raise RemoteFault(f"Its results are over {MAX_MESSAGE_BYTES // 1024**2} MB.")
+        place = self._places.setdefault(update.artifact.artifact_id, len(self.task.artifacts))
+        if place == len(self.task.artifacts):
+            self.task.artifacts.append(update.artifact)
+        elif update.append:
+            self.task.artifacts[place].parts.extend(update.artifact.parts)
+        else:
+            self.task.artifacts[place].CopyFrom(update.artifact)
+
+    def answer(self) -> str:
+        """Agents put it in artifacts, in their last status, or in both."""
+        texts = [text for artifact in self.task.artifacts if (text := text_of(artifact.parts))]
+        texts += [self.remark] if self.remark and self.remark not in texts else []
+        said = (text_of(each.parts) for each in reversed(self.task.history) if each.role == types.Role.ROLE_AGENT)
+        return "\n\n".join(texts) or next(filter(None, said), "")
+
+    def files(self) -> list[tuple[str, types.Part]]:
+        """Each with its name, which may be blank. The pieces of a file that was streamed are joined."""
+        found: list[tuple[str, list[types.Part]]] = []
+        for name, parts in [
+            *((each.name, each.parts) for each in self.task.artifacts),
+            ("", self.task.status.message.parts),
+        ]:
+            first = len(found)
+            for part in (each for each in parts if each.WhichOneof("content") in ("raw", "url")):
+                if found[first:] and part.raw and found[-1][1][0].raw and part.filename in ("", found[-1][0]):
+                    found[-1][1].append(part)
+                else:
+                    found.append((part.filename or name, [part]))
+        return [(name, _joined(pieces)) for name, pieces in found]
+
+
+def _joined(pieces: list[types.Part]) -> types.Part:
+    return (
+        pieces[0]
+        if len(pieces) == 1
+        else types.Part(raw=b"".join(each.raw for each in pieces), media_type=pieces[0].media_type)
+    )
+
+
+def text_of(parts: Iterable[types.Part]) -> str:
+    """Text runs on, since a stream cuts it anywhere."""
+    pieces = (
+        f"\n{json.dumps(_whole_numbers(MessageToDict(part.data)), ensure_ascii=False)}\n"
+        if part.HasField("data")
+        else part.text
+        for part in parts
+    )
+    return "".join(pieces).strip()
+
+
+def _whole_numbers(value: object) -> object:
+    """Protocol Buffers has only floats."""
+    if isinstance(value, dict):
+        return {key: _whole_numbers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_whole_numbers(each) for each in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
