@@ -3,6 +3,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.a2a import RemoteAgent  # noqa: E402
 from tests.support.model import ScriptedModel  # noqa: E402
 from tests.support.postgres import Postgres  # noqa: E402
 from tests.support.runner import Runner  # noqa: E402
@@ -129,3 +130,24 @@ def new_mcp():
     yield lambda *transport, **options: peers.append(McpPeer(*transport, **options)) or peers[-1]
     for peer in peers:
         peer.close()
+
+
+@pytest.fixture(scope="session")
+def remote_agents():
+    """By binding. They need tests/peers, so a test that uses one is marked `servers`."""
+    agents = {binding: RemoteAgent(binding) for binding in ("JSONRPC", "HTTP+JSON")}
+    yield agents
+    for agent in agents.values():
+        agent.stop()
+
+
+@pytest.fixture
+def remote(remote_agents):
+    remote_agents["JSONRPC"].control(reset=True)
+    return remote_agents["JSONRPC"]
+
+
+@pytest.fixture(params=["JSONRPC", "HTTP+JSON"])
+def either_remote(remote_agents, request):
+    remote_agents[request.param].control(reset=True)
+    return remote_agents[request.param]

@@ -23,6 +23,7 @@ VALID = {
     "base_url": "http://127.0.0.1:1/v1",
     "api_key": "a-key",
     "url": "http://127.0.0.1:1/",
+    "card_url": "http://127.0.0.1:1/",
     "content_b64": "",
     "file": ("a.log", b"x"),
 }
@@ -37,6 +38,7 @@ LISTED = (
     "knowledge/pack",
     "skill",
     "mcp/server",
+    "a2a-agent",
     "audit",
 )
 SECRET = "private-to-the-first-account"
@@ -109,6 +111,9 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "environment_id": victim.call("environment/create", name=SECRET)["environment_id"],
         "server_id": (server_id := register_program(victim, SECRET)),
         "resource_id": server_id,
+        "agent_id": victim.call("a2a-agent/create", agent_name=SECRET, instructions=SECRET, card_url=VALID["url"])[
+            "agent_id"
+        ],
         "call_id": parts(victim.get(session_id)["events"], "function_call")[0]["id"],
         "task_id": victim.get(session_id)["tasks"][0]["task_id"],
         "file_id": files[SECRET]["file_id"],

@@ -58,6 +58,15 @@ KINDS = {
         create=lambda api, team_id, name: try_upload_skill(api, skill_zip(name), team_id=team_id),
         changes=[("skill/disable", {}), ("skill/enable", {})],
     ),
+    "a2a_agents": SimpleNamespace(
+        prefix="a2a-agent",
+        key="agent_id",
+        items="items",
+        create=lambda api, team_id, name: api.post(
+            "a2a-agent/create", agent_name=name, instructions="Helps.", card_url="http://127.0.0.1:1", team_id=team_id
+        ),
+        changes=[("a2a-agent/update", {"streaming": False}), ("a2a-agent/disable", {})],
+    ),
     "mcp_servers": SimpleNamespace(
         prefix="mcp/server",
         key="server_id",

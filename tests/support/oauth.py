@@ -14,7 +14,7 @@ class Authority:
     def __init__(self, origin):
         self.origin = origin
         self.clients, self._requests, self._codes, self._access, self._refresh = {}, {}, {}, {}, {}
-        self.lifetime_seconds = 3600
+        self.lifetime_seconds, self.next_access_token = 3600, f"access-{secrets.token_hex(16)}"
         self.logins, self.refreshes, self.revoked, self.issued = [], [], [], []
         self.may_refresh = lambda: True
         """A refresh waits until this holds."""
@@ -54,7 +54,8 @@ class Authority:
         return RedirectResponse(construct_redirect_uri(str(asked.redirect_uri), code=code, state=asked.state), 302)
 
     def _issue(self, grant):
-        access, refresh = (f"{kind}-{secrets.token_hex(16)}" for kind in ("access", "refresh"))
+        access, refresh = self.next_access_token, f"refresh-{secrets.token_hex(16)}"
+        self.next_access_token = f"access-{secrets.token_hex(16)}"
         fields = grant.model_dump(include={"client_id", "scopes", "resource", "subject"})
         self._access[access], self._refresh[refresh] = (
             AccessToken(token=access, **fields),

@@ -5,6 +5,10 @@ class RemoteFault(Exception):
     """Trying again wouldn't help. The message names the cause, and is masked by whoever shows it."""
 
 
+class Declined(RemoteFault):
+    """It has not acted on the request."""
+
+
 class Outage(RemoteFault):
     """It may pass."""
 

@@ -13,9 +13,9 @@ from typing import Any
 from a2a import types
 
 from midwatch.a2a import records
-from midwatch.a2a.faults import Outage, RemoteFault
+from midwatch.a2a.faults import Declined, Outage, RemoteFault
 from midwatch.a2a.models import Delegation
-from midwatch.a2a.remote import Declined, Remote, has_message
+from midwatch.a2a.remote import Remote, has_message
 from midwatch.a2a.snapshots import Snapshot
 from midwatch.credentials.sending import NeedsCredential
 from midwatch.db.database import Database

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import httpx2
 
-from midwatch.a2a.faults import Outage, RemoteFault
+from midwatch.a2a.faults import Declined, Outage
 from midwatch.a2a.models import AgentRow
 from midwatch.credentials.sending import NeedsCredential, forms_of, own_secret
 from midwatch.credentials.service import Credentials
@@ -48,7 +48,7 @@ class Identity:
     async def refused(self, response: httpx2.Response) -> None:
         """Returns if there is a new token to try."""
         if not self.of_member or not is_own_origin(self.row, response.url):
-            raise RemoteFault(f"It answered HTTP 401. {self._advice(response.url)}")
+            raise Declined(f"It answered HTTP 401. {self._advice(response.url)}")
         if self.grant is None:
             raise NeedsCredential(rejected=True)
         await self._renew(response)
@@ -67,7 +67,7 @@ class Identity:
         except sdk.OAuthUnavailableError as error:
             raise Outage(explain(error), reached=False) from None
         except sdk.OAuthError as error:
-            raise RemoteFault(explain(error)) from None
+            raise Declined(explain(error)) from None
 
     def _advice(self, url: httpx2.URL) -> str:
         if not self.header:

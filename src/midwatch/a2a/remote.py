@@ -13,7 +13,7 @@ from a2a.utils import errors
 from google.protobuf.json_format import ParseError
 
 from midwatch.a2a.cards import Card, Interface, card_address, read_card
-from midwatch.a2a.faults import Outage, RemoteFault
+from midwatch.a2a.faults import Declined, Outage, RemoteFault
 from midwatch.a2a.identity import Identity
 from midwatch.environments.bodies import limit_body
 from midwatch.environments.http import client_from, network_problem
@@ -32,14 +32,6 @@ SEARCHED_TASKS = 100
 Result = TypeVar("Result")
 
 
-class Gone(RemoteFault):
-    """It knows no such task."""
-
-
-class Declined(RemoteFault):
-    """It understood the request, and won't do that."""
-
-
 class _Unauthorized(Exception):
     def __init__(self, response: httpx2.Response) -> None:
         super().__init__()
@@ -52,28 +44,24 @@ def _as_faults() -> Iterator[None]:
         yield
     except TimeoutError:
         raise Outage("It gave no answer in time.", reached=True) from None
-    except errors.TaskNotFoundError:
-        raise Gone("It no longer knows the task.") from None
     except (httpx2.HTTPError, errors.A2AError) as error:
-        cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__
-        if isinstance(cause, httpx2.TransportError):
-            raise Outage(
-                network_problem(cause), reached=not isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout)
-            ) from None
-        if isinstance(cause, httpx2.HTTPStatusError) and (
-            cause.response.is_server_error
-            or type(error) not in errors.A2A_ERROR_MAPPING
-            or cause.response.status_code == 404
-        ):
-            raise _refusal(cause.response) from None
-        kind = (
-            Outage(f"It failed: {shorten(str(error), 500)}", reached=True)
-            if isinstance(error, errors.InternalError)
-            else None
-        )
-        raise kind or Declined(f"It refused: {shorten(str(error), 500)}") from None
+        raise _explained(error) from None
     except (ParseError, ValueError, TypeError, httpx2.InvalidURL) as error:
         raise RemoteFault(f"Its answer is not valid A2A 1.0: {shorten(str(error), 300)}") from None
+
+
+def _explained(error: Exception) -> RemoteFault:
+    cause, is_of_the_protocol = error.__cause__ or error, type(error) in errors.A2A_ERROR_MAPPING
+    if isinstance(error, errors.TaskNotFoundError):
+        return RemoteFault("It no longer knows the task.")
+    if isinstance(transport := error if isinstance(error, httpx2.TransportError) else cause, httpx2.TransportError):
+        never_sent = isinstance(transport, httpx2.ConnectError | httpx2.ConnectTimeout)
+        return Outage(network_problem(transport), reached=not never_sent)
+    if isinstance(error, errors.InternalError):
+        return Outage(f"It failed: {shorten(str(error), 500)}", reached=True)
+    if isinstance(cause, httpx2.HTTPStatusError) and (not is_of_the_protocol or cause.response.status_code == 404):
+        return _refusal(cause.response)
+    return Declined(f"It refused: {shorten(str(error), 500)}")
 
 
 def _refusal(response: httpx2.Response) -> RemoteFault:
@@ -153,7 +141,7 @@ class Remote:
                         return await work()
             except _Unauthorized as refusal:
                 await self._identity.refused(refusal.response)
-        raise RemoteFault("It refused a new token too.")
+        raise Declined("It refused a new token too.")
 
     async def _stream(
         self, start: Callable[[], AsyncGenerator[types.StreamResponse]]
@@ -181,7 +169,7 @@ async def connected(identity: Identity, environment: Environment) -> AsyncIterat
         if response.status_code == 401:
             raise _Unauthorized(response)
         if response.status_code in (301, 302, 303) and response.request.method == "POST":  # it would go on as a GET
-            raise RemoteFault(
+            raise Declined(
                 f"It redirects to {shorten(response.headers.get('location', ''), 200)}. Put that in its card."
             )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from midwatch.events.history import is_answered, is_waiting, open_calls, was_started
+from midwatch.events.history import has_failed, is_answered, is_waiting, open_calls, was_started
 from midwatch.events.types import (
     Event,
     Failure,
@@ -26,6 +26,8 @@ def closing_events(
     """A turn with its answer is complete and one with a question waits, even if Stop came just after."""
     if is_answered(turn):
         return [TurnEnded(outcome="completed")]
+    if has_failed(turn) and not open_calls(turn):
+        return [TurnEnded(outcome="failed")]
     if may_wait and is_waiting(turn):
         return [TurnEnded(outcome="waiting")]
     events: list[Event] = [_cut_short(call, started=was_started(turn, call)) for call in open_calls(turn)]

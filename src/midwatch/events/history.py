@@ -5,7 +5,16 @@ from itertools import takewhile
 from typing import Any, TypeVar
 
 from midwatch.events.team_context import SkillLoaded
-from midwatch.events.types import AttachedFile, Event, ModelMessage, ToolCall, ToolResult, ToolStarted, UserMessage
+from midwatch.events.types import (
+    AttachedFile,
+    Event,
+    Failure,
+    ModelMessage,
+    ToolCall,
+    ToolResult,
+    ToolStarted,
+    UserMessage,
+)
 from midwatch.events.waiting import Asked, Decided, Resumed
 
 Kind = TypeVar("Kind")
@@ -75,6 +84,10 @@ def was_started(turn: Sequence[Event], call: ToolCall) -> bool:
 def is_answered(turn: Sequence[Event]) -> bool:
     message = latest(turn, ModelMessage)
     return message is not None and message.is_answer
+
+
+def has_failed(turn: Sequence[Event]) -> bool:
+    return any(failure.ends_turn for failure in of_kind(turn, Failure))
 
 
 def attached_files(events: Sequence[Event]) -> list[AttachedFile]:

@@ -4,6 +4,142 @@
  */
 
 export interface paths {
+    "/safari/a2a-agent/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List A2A Agents */
+        post: operations["list_a2a_agents"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/a2a-agent/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get A2A Agent */
+        post: operations["get_a2a_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/a2a-agent/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create A2A Agent */
+        post: operations["create_a2a_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/a2a-agent/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Update A2A Agent */
+        post: operations["update_a2a_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/a2a-agent/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable A2A Agent */
+        post: operations["enable_a2a_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/a2a-agent/disable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Disable A2A Agent */
+        post: operations["disable_a2a_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/a2a-agent/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete A2A Agent */
+        post: operations["delete_a2a_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/a2a-agent/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Test A2A Agent */
+        post: operations["test_a2a_agent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/a2a/ai-sre/agent-card": {
         parameters: {
             query?: never;
@@ -1982,6 +2118,97 @@ export interface components {
             /** Invocation Id */
             invocation_id: string;
         };
+        /** AgentInfo */
+        AgentInfo: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "enabled" | "disabled";
+            /** Environments */
+            environments: string[];
+            /**
+             * Auth Mode
+             * @enum {string}
+             */
+            auth_mode: "shared" | "per_user_secret" | "per_user_oauth";
+            /** Secret Schema */
+            secret_schema: string;
+            oauth_client: components["schemas"]["OAuthClientInfo"];
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http: boolean;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify: boolean;
+            /**
+             * Credential Status
+             * @enum {string}
+             */
+            credential_status: "none" | "connected" | "expired";
+            /** Agent Id */
+            agent_id: string;
+            /** Agent Name */
+            agent_name: string;
+            /** Name */
+            name: string;
+            /** Instructions */
+            instructions: string;
+            /** Summary */
+            summary: string;
+            /** Card Url */
+            card_url: string;
+            /** Streaming */
+            streaming: boolean;
+            /**
+             * Auth Type
+             * @enum {string}
+             */
+            auth_type: "none" | "bearer" | "api_key";
+            /** Auth Config */
+            auth_config: {
+                [key: string]: string;
+            };
+        };
+        /** AgentList */
+        AgentList: {
+            /** Items */
+            items: components["schemas"]["AgentInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** AgentRequest */
+        AgentRequest: {
+            /** Agent Id */
+            agent_id: string;
+        };
+        /** AgentTestResult */
+        AgentTestResult: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "connected" | "needs_credential" | "failed";
+            /** Message */
+            message: string;
+            card: components["schemas"]["CardInfo"] | null;
+            /** Duration Ms */
+            duration_ms: number;
+        };
         /** Answer */
         Answer: {
             /** Question */
@@ -2210,6 +2437,24 @@ export interface components {
              */
             action?: string;
         };
+        /** AuthConfig */
+        AuthConfig: {
+            /**
+             * Token
+             * @default
+             */
+            token?: string;
+            /**
+             * Api Key
+             * @default
+             */
+            api_key?: string;
+            /**
+             * Header
+             * @default
+             */
+            header?: string;
+        };
         /** AuthStatus */
         AuthStatus: {
             /** Needs Setup */
@@ -2223,7 +2468,9 @@ export interface components {
              * Method
              * @enum {string}
              */
-            method: "secret" | "oauth";
+            method: "secret" | "oauth" | "remote";
+            /** Message */
+            message: string;
             /** Resource Id */
             resource_id: string;
             /** Resource Name */
@@ -2347,6 +2594,32 @@ export interface components {
              * @enum {string}
              */
             result: "removed" | "consumed";
+        };
+        /** CardInfo */
+        CardInfo: {
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
+            /** Version */
+            version: string;
+            /** Url */
+            url: string;
+            /** Binding */
+            binding: string;
+            /** Streaming */
+            streaming: boolean;
+            /** Skills */
+            skills: components["schemas"]["CardSkill"][];
+        };
+        /** CardSkill */
+        CardSkill: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Description */
+            description: string;
         };
         /** ChangePasswordRequest */
         ChangePasswordRequest: {
@@ -2481,6 +2754,36 @@ export interface components {
             role: "user" | "model";
             /** Parts */
             parts: components["schemas"]["Part"][];
+        };
+        /** CreateAgentRequest */
+        CreateAgentRequest: {
+            /** Environments */
+            environments?: string[] | null;
+            /** Auth Mode */
+            auth_mode?: ("shared" | "per_user_secret" | "per_user_oauth") | null;
+            /** Secret Schema */
+            secret_schema?: string | null;
+            oauth_client?: components["schemas"]["OAuthClient"] | null;
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http?: boolean | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Card Url */
+            card_url: string;
+            /** Streaming */
+            streaming?: boolean | null;
+            /** Auth Type */
+            auth_type?: ("none" | "bearer" | "api_key") | null;
+            auth_config?: components["schemas"]["AuthConfig"] | null;
+            /** Agent Name */
+            agent_name: string;
+            /** Instructions */
+            instructions: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
         };
         /** CreateEnvironmentRequest */
         CreateEnvironmentRequest: {
@@ -2617,6 +2920,11 @@ export interface components {
              * @default false
              */
             incognito?: boolean;
+            /**
+             * Group Chat
+             * @default false
+             */
+            group_chat?: boolean;
             /** Language */
             language?: ("en" | "zh") | null;
             /**
@@ -2903,7 +3211,7 @@ export interface components {
              */
             status: "normal" | "compressed";
             /** Detail */
-            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["QuestionDetail"] | components["schemas"]["DecisionDetail"] | components["schemas"]["CompactingDetail"] | components["schemas"]["CompactedDetail"] | components["schemas"]["ForkDetail"] | components["schemas"]["MountDetail"] | components["schemas"]["SkillDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
+            detail: components["schemas"]["UserDetail"] | components["schemas"]["ModelDetail"] | components["schemas"]["ToolResultDetail"] | components["schemas"]["QuestionDetail"] | components["schemas"]["DecisionDetail"] | components["schemas"]["CompactingDetail"] | components["schemas"]["CompactedDetail"] | components["schemas"]["ForkDetail"] | components["schemas"]["MountDetail"] | components["schemas"]["SkillDetail"] | components["schemas"]["RemoteStatusDetail"] | components["schemas"]["EnvironmentDetail"] | components["schemas"]["RetryDetail"] | components["schemas"]["LimitDetail"] | components["schemas"]["ErrorDetail"] | components["schemas"]["InterruptedDetail"];
         };
         /** Evidence */
         Evidence: {
@@ -3463,6 +3771,42 @@ export interface components {
              */
             reason: "steps" | "repetition" | "time";
         };
+        /** ListAgentsRequest */
+        ListAgentsRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Scope
+             * @default all
+             * @enum {string}
+             */
+            scope?: "all" | "account" | "team";
+            /**
+             * Team Ids
+             * @default []
+             */
+            team_ids?: number[];
+            /**
+             * Include Account
+             * @default true
+             */
+            include_account?: boolean;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+            /** Offset */
+            offset?: number | null;
+        };
         /** ListArtifactsRequest */
         ListArtifactsRequest: {
             /**
@@ -3752,6 +4096,11 @@ export interface components {
              * @default false
              */
             incognito?: boolean;
+            /**
+             * Group Chat
+             * @default false
+             */
+            group_chat?: boolean;
             /** Language */
             language?: ("en" | "zh") | null;
             /**
@@ -3962,6 +4311,24 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["Accepted"];
+        };
+        /** Ok[AgentInfo] */
+        Ok_AgentInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["AgentInfo"];
+        };
+        /** Ok[AgentList] */
+        Ok_AgentList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["AgentList"];
+        };
+        /** Ok[AgentTestResult] */
+        Ok_AgentTestResult_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["AgentTestResult"];
         };
         /** Ok[ArchiveListing] */
         Ok_ArchiveListing_: {
@@ -4484,6 +4851,24 @@ export interface components {
             ref: string;
             /** Referenced By */
             referenced_by: string[];
+        };
+        /**
+         * RemoteStatusDetail
+         * @description In the session of a task that an A2A agent works on. While it is unreachable, Midwatch keeps trying.
+         */
+        RemoteStatusDetail: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "remote_status";
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "working" | "unreachable";
+            /** Text */
+            text: string;
         };
         /** RenameArtifactRequest */
         RenameArtifactRequest: {
@@ -5045,6 +5430,10 @@ export interface components {
             parent_task_id: string;
             /** Agent Name */
             agent_name: string;
+            /** Remote Agent Id */
+            remote_agent_id: string;
+            /** Files */
+            files: components["schemas"]["PresentedFile"][];
             /** Description */
             description: string;
             /** Activity */
@@ -5102,6 +5491,8 @@ export interface components {
             kind: "agent" | "shell" | "monitor";
             /** Agent Name */
             agent_name: string;
+            /** Remote Agent Id */
+            remote_agent_id: string;
             /** Description */
             description: string;
             /**
@@ -5161,6 +5552,45 @@ export interface components {
         TeamRequest: {
             /** Team Id */
             team_id: number;
+        };
+        /**
+         * TestAgentRequest
+         * @description The fields of a form that need not have been saved.
+         */
+        TestAgentRequest: {
+            /** Environments */
+            environments?: string[] | null;
+            /** Auth Mode */
+            auth_mode?: ("shared" | "per_user_secret" | "per_user_oauth") | null;
+            /** Secret Schema */
+            secret_schema?: string | null;
+            oauth_client?: components["schemas"]["OAuthClient"] | null;
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http?: boolean | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Card Url */
+            card_url?: string | null;
+            /** Streaming */
+            streaming?: boolean | null;
+            /** Auth Type */
+            auth_type?: ("none" | "bearer" | "api_key") | null;
+            auth_config?: components["schemas"]["AuthConfig"] | null;
+            /**
+             * Agent Id
+             * @default
+             */
+            agent_id?: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /**
+             * Environment Id
+             * @default
+             */
+            environment_id?: string;
         };
         /**
          * TestModelRequest
@@ -5353,6 +5783,35 @@ export interface components {
             account_name?: string | null;
             /** Language */
             language?: ("en" | "zh") | null;
+        };
+        /** UpdateAgentRequest */
+        UpdateAgentRequest: {
+            /** Agent Id */
+            agent_id: string;
+            /** Environments */
+            environments?: string[] | null;
+            /** Auth Mode */
+            auth_mode?: ("shared" | "per_user_secret" | "per_user_oauth") | null;
+            /** Secret Schema */
+            secret_schema?: string | null;
+            oauth_client?: components["schemas"]["OAuthClient"] | null;
+            /** Allow Insecure Oauth Http */
+            allow_insecure_oauth_http?: boolean | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Card Url */
+            card_url?: string | null;
+            /** Streaming */
+            streaming?: boolean | null;
+            /** Auth Type */
+            auth_type?: ("none" | "bearer" | "api_key") | null;
+            auth_config?: components["schemas"]["AuthConfig"] | null;
+            /** Agent Name */
+            agent_name?: string | null;
+            /** Instructions */
+            instructions?: string | null;
+            /** Team Id */
+            team_id?: number | null;
         };
         /** UpdateEnvironmentRequest */
         UpdateEnvironmentRequest: {
@@ -5704,6 +6163,270 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    list_a2a_agents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListAgentsRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AgentList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_a2a_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AgentInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    create_a2a_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreateAgentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AgentInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    update_a2a_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateAgentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AgentInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    enable_a2a_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    disable_a2a_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_a2a_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AgentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    test_a2a_agent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestAgentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AgentTestResult_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
     get_agent_card: {
         parameters: {
             query?: never;
