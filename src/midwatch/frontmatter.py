@@ -93,6 +93,8 @@ def _mapping(source: str, first_line: int) -> Node | None:
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         raise BadFrontmatter(f"the frontmatter is not valid YAML at line {line}: {error.problem}.") from None
+    except BadFrontmatter:
+        raise
     except (yaml.YAMLError, ValueError, OverflowError):
         raise BadFrontmatter("the frontmatter holds a character that YAML doesn't allow.") from None
     if not isinstance(node, MappingNode | None):

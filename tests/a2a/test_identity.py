@@ -110,7 +110,7 @@ def test_oauth_is_asked_for_sent_and_refreshed(ada, remote, new_mcp):
     authorize(ada, agent_id, session_id=session_id)
     ada.call("session/answer", session_id=session_id, call_id=task["question"]["call_id"], approved=True)
     assert await_reports(ada, session_id, 1)[0]["text"] == "Done: ****"
-    assert remote.credentials_seen == {f"Bearer {issuer.authority.issued[0]}"}
+    assert remote.credentials_seen == {None, f"Bearer {issuer.authority.issued[0]}"}  # discovery carries none
 
     remote.control(credentials=[f"Bearer {issuer.authority.next_access_token}"])
     assert await_reports(ada, begin(ada, ""), 1)[0]["status"] == "completed"
