@@ -1,7 +1,9 @@
 import pytest
 
+from tests.support.a2a_caller import A2aCaller
 from tests.support.api import failure_of, parts
 from tests.support.files import fetch, present
+from tests.support.script import say
 
 READ = {"read", "pin", "fork", "download"}
 TAKE_PART = READ | {"continue", "export"}
@@ -20,8 +22,12 @@ MATRIX = [
 ]
 
 
-@pytest.mark.parametrize("row", MATRIX, ids=[row[0] for row in MATRIX])
-@pytest.mark.parametrize("scope", ["personal", "team"])
+# A session that a calling agent has opened to the account is like the session of a team that nobody else is in.
+CASES = [(scope, row) for scope in ("personal", "team") for row in MATRIX]
+CASES += [("account", row) for row in MATRIX if row[0] in ("other member", "admin", "another account")]
+
+
+@pytest.mark.parametrize(("scope", "row"), CASES, ids=[f"{scope}-{row[0]}" for scope, row in CASES])
 def test_the_permission_matrix(server, model, row, scope):
     who, *rights = row
     allowed, source = rights[0::2] if scope == "personal" else rights[1::2]
@@ -33,7 +39,11 @@ def test_the_permission_matrix(server, model, row, scope):
         "admin" if who == "admin" else "member", owner.account, ["db" if who == "teammate" else "web"]
     )
     team_id = creator.member.team_ids[0] if scope == "team" else 0
-    session_id, files = present(creator, model, {"report.md": "# Cause"}, team_id=team_id)
+    opened = None
+    if scope == "account":
+        model.script(say("Hello"))
+        opened = A2aCaller(creator).send("Hi", metadata={"visibility": "account", "incognito": False})["contextId"]
+    session_id, files = present(creator, model, {"report.md": "# Cause"}, opened, team_id=team_id)
     token = creator.call("session/share/enable", session_id=session_id)["share_token"]
     events = creator.get(session_id)["events"]
     turn, call_id = events[0]["invocation_id"], parts(events, "function_call")[0]["id"]

@@ -12,6 +12,7 @@ from a2a.utils import errors
 from fastapi import Request, Response
 from sqlalchemy.exc import OperationalError
 from sse_starlette import ServerSentEvent
+from sse_starlette.sse import AppStatus
 from starlette.requests import ClientDisconnect
 
 from midwatch.a2a_server import operations
@@ -19,7 +20,7 @@ from midwatch.a2a_server.card import RUN_OPTIONS
 from midwatch.a2a_server.handler import Handler
 from midwatch.a2a_server.refusals import Refusal
 from midwatch.a2a_server.wire import Json
-from midwatch.errors import ApiError
+from midwatch.errors import ApiError, ServiceUnavailable
 from midwatch.sessions.routes import PING_SECONDS, SLOW_READER_SECONDS, EventStream
 from midwatch.text import shorten
 from midwatch.web.envelope import as_api_error
@@ -27,6 +28,7 @@ from midwatch.web.envelope import as_api_error
 log = logging.getLogger(__name__)
 
 A2A_JSON = "application/a2a+json"
+SHUTDOWN_CHECK_SECONDS = 1
 
 _TASK = r"tasks/(?P<id>[^/:]+)"
 _PUSH = rf"{_TASK}/pushNotificationConfigs"
@@ -93,10 +95,14 @@ class Binding:
         await self._request.body()
         working, hung_up = asyncio.create_task(work), asyncio.ensure_future(self._request.receive())
         try:
-            await asyncio.wait([working, hung_up], return_when=asyncio.FIRST_COMPLETED)
-            if not working.done():
-                raise ClientDisconnect
-            return working.result()
+            while True:
+                await asyncio.wait([working, hung_up], timeout=SHUTDOWN_CHECK_SECONDS, return_when="FIRST_COMPLETED")
+                if working.done():
+                    return working.result()
+                if hung_up.done():
+                    raise ClientDisconnect
+                if AppStatus.should_exit:
+                    raise ServiceUnavailable("The server is stopping. Send the same message again to rejoin its task.")
         finally:
             working.cancel()
             hung_up.cancel()
@@ -111,8 +117,10 @@ class Binding:
                 yield f"event: error\ndata: {json.dumps(self._failure(self._refusal(error))[0])}\n\n".encode()
 
     def _json(self, body: Json, status: int = 200) -> Response:
-        media_type = A2A_JSON if A2A_JSON in self._request.headers.get("accept", "") else "application/json"
-        return Response(json.dumps(body), status, self._headers, media_type)
+        return Response(json.dumps(body), status, self._headers, self._media_type())
+
+    def _media_type(self) -> str:
+        return "application/json"
 
     def _refusal(self, error: Exception) -> Refusal:
         if isinstance(error, errors.A2AError):
@@ -168,3 +176,6 @@ class HttpJson(Binding):
 
     def _failure(self, refusal: Refusal) -> tuple[Json, int]:
         return refusal.as_rest(), refusal.http_status
+
+    def _media_type(self) -> str:
+        return A2A_JSON if A2A_JSON in self._request.headers.get("accept", "") else super()._media_type()

@@ -135,7 +135,8 @@ class Handler(RequestHandler):
             await self._no_push(params, ServerCallContext())
         message = await asyncio.to_thread(read_message, params.message, self._settings)
         uploads = Uploads(self._database, self._services[Blobs], self._settings, self._services[SessionAgents].secrets)
-        return await self._settled(await Admission(uploads, self._caller, message).admit())
+        # Seen through even if the caller hangs up, so that its retry finds the task or nothing.
+        return await self._settled(await asyncio.shield(Admission(uploads, self._caller, message).admit()))
 
     async def _see(self, task_id: str, after_seq: int | None = None) -> Seen:
         """The key is checked each time, so that deleting it ends a long wait too."""
@@ -162,7 +163,7 @@ class Handler(RequestHandler):
 
     async def _updates(self, first: Seen) -> AsyncGenerator[Update, None]:
         """A question ends the stream, since the caller has to speak. A decision is made elsewhere, so that doesn't."""
-        task, shown, files_sent = first.task, first.standing.status, len(first.standing.files)
+        task, shown, files_sent = first.task, first.standing.status, first.standing.files
         ids = {"taskId": task.id, "contextId": task.context_id}
 
         def status_update(status: Status) -> types.TaskStatusUpdateEvent:
@@ -178,7 +179,7 @@ class Handler(RequestHandler):
                         yield status_update(shown := step)
                 for artifact in await self._artifacts.of(seen.standing, WHOLE_FILES_BYTES, files_sent):
                     yield ParseDict(ids | {"artifact": artifact, "lastChunk": True}, types.TaskArtifactUpdateEvent())
-                files_sent = len(seen.standing.files)
+                files_sent = seen.standing.files
                 if status != shown and not status.state == shown.state == "working":
                     yield status_update(shown := status)
                     if status.state == "input_required":

@@ -116,11 +116,13 @@ def _conclusion(tx: Transaction, work: Work, ends: list[Logged], last_step_at: i
 
 def _files(tx: Transaction, work: Work) -> tuple[PresentedFile, ...]:
     its_result = (EventRow.session_id == SessionFile.session_id) & (EventRow.call_id == SessionFile.call_id)
+    own = (EventRow.session_id == work.session.id) & EventRow.invocation_id.in_(work.turns)
+    below = EventRow.session_id.in_([agent.child_session_id for agent in work.agents])
     query = (
         select(SessionFile)
         .join(EventRow, its_result & kind_in([ToolResult]))
-        .where(SessionFile.session_id == work.session.id, EventRow.invocation_id.in_(work.turns), ~EventRow.rewound)
-        .order_by(EventRow.seq, SessionFile.name, SessionFile.id)
+        .where(own | below, ~EventRow.rewound)
+        .order_by(EventRow.created_at, SessionFile.name, SessionFile.id)
     )
     distinct: dict[tuple[str, str], SessionFile] = {}
     for file in tx.scalars(query):  # publishing a file presents it again

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -44,13 +44,13 @@ class Artifacts:
     link: Callable[[str], str]
     """To a file, by its id."""
 
-    async def of(self, standing: Standing, room_bytes: int, files_sent: int = 0) -> list[Json]:
+    async def of(self, standing: Standing, room_bytes: int, files_sent: Sequence[PresentedFile] = ()) -> list[Json]:
         """Files come whole while there is room, and then as links."""
         artifacts = []
-        for place, file in enumerate(standing.files):
+        for file in standing.files:
             fits = file.size <= room_bytes
             room_bytes -= file.size if fits else 0
-            if place >= files_sent:
+            if file not in files_sent:
                 artifacts.append({"artifactId": file.id, "name": file.name, "parts": [await self._part(file, fits)]})
         if standing.status.state == "completed":
             answer = {"text": standing.status.text, "mediaType": "text/markdown"}

@@ -36,7 +36,7 @@ def list_sessions(tx: Transaction, caller: Caller, request: ListSessionsRequest)
 
 def _filtered(caller: Caller, request: ListSessionsRequest) -> Select[str]:
     listed = access.in_callers_list(caller, SessionRow.person_id, SessionRow.team_id, request.team_ids)
-    pinned_elsewhere = (Mark.pinned_at > 0) & (SessionRow.team_id != 0)
+    pinned_elsewhere = (Mark.pinned_at > 0) & ((SessionRow.team_id != 0) | SessionRow.open_to_account)
     query = (
         select(SessionRow.id)
         .outerjoin(Mark, (Mark.session_id == SessionRow.id) & (Mark.person_id == caller.person_id))
