@@ -42,7 +42,7 @@ def test_files_and_data_go_in_and_progress_evidence_and_files_come_out(caller, m
     sent = message(
         file_part("app", b"ERROR no space", mediaType="text/plain"),
         {"data": {"count": 3, "trace": 1234567890123456789}},
-        {"url": f"http://127.0.0.1:{site.port}/x.log"},
+        {"url": f"{site.url}/x.log"},
     )
 
     with caller.stream("SendStreamingMessage", message=sent) as events:
@@ -50,7 +50,7 @@ def test_files_and_data_go_in_and_progress_evidence_and_files_come_out(caller, m
 
     asked = model.requests[0].question
     assert all(each in asked for each in ("app.txt", "ERROR no space", '"count": 3,', "1234567890123456789", "x.log"))
-    assert site.requests == []
+    assert site.visits == []
     assert outline(events)[:3] == ["task", "working", "working"]
     assert said(events[1]["statusUpdate"]) == "Using bash."
     task = caller.get(events[0]["task"])
@@ -165,6 +165,7 @@ def test_a_stopped_turn_and_a_canceled_question_are_canceled_and_a_failed_turn_i
     model.otherwise = lambda _: fail(401, "Wrong key")
     failed = caller.send("3")
     assert (state(failed), "artifacts" in failed, "Wrong key" in said(failed)) == ("failed", False, True), failed
+    assert state(caller.send("4", file_part("a.log", b"2026-01-05T10:00:00Z ERROR no space\n"))) == "completed"
 
 
 def test_deleting_its_key_ends_a_stream(caller, api, model):

@@ -138,7 +138,7 @@ class Admission:
         options = self.message.options
         fields = NewSessionFields(entry_kind="api", incognito=options.incognito is not False)
         session = create_session(tx, self.caller, fields)
-        session.open_to_account = options.visibility == "account"
+        session.unlisted, session.open_to_account = session.incognito, options.visibility == "account"
         return session.id
 
     def _new_task(self, tx: Transaction, session_id: str) -> tuple[InboundTask, Status]:

@@ -7,6 +7,7 @@ from midwatch.a2a_server.models import TERMINAL, InboundTask, State
 from midwatch.a2a_server.work import Work
 from midwatch.artifacts.models import SessionFile
 from midwatch.db.base import Transaction
+from midwatch.events.history import latest, of_kind
 from midwatch.events.models import EventRow
 from midwatch.events.store import Logged, kind_in, read_events, read_last
 from midwatch.events.stored import Stored
@@ -109,8 +110,13 @@ def _conclusion(tx: Transaction, work: Work, ends: list[Logged], last_step_at: i
     # Stop holds reports back, so that they don't wake the agent.
     if work.unread or work.read_elsewhere:
         return Status(state="canceled", at=at, text=wording.STOPPED)
-    found = read_last(tx, work.session.id, EventRow.invocation_id == ends[-1].invocation_id, kind_in([ModelMessage]))
-    answer = wording.answer_text(found.event) if found and isinstance(found.event, ModelMessage) else ""
+    in_last_turn = EventRow.invocation_id == ends[-1].invocation_id
+    turn = [entry.event for entry in read_events(tx, work.session.id, in_last_turn, kind_in([ModelMessage, Failure]))]
+    replies, failure = of_kind(turn, ModelMessage), latest(turn, Failure)
+    # When the models fail, the turn still ends in words. They are an answer only if built-in analysis ran.
+    if failure and not any(reply.builtin and reply.calls for reply in replies):
+        return Status(state="failed", at=at, text=failure.message)
+    answer = wording.answer_text(replies[-1]) if replies else ""
     return Status(state="completed", at=at, text=answer or wording.NO_ANSWER)
 
 

@@ -31,7 +31,9 @@ def step_text(reply: ModelMessage) -> str:
 
 
 def request_text(asked: Asked, session_url: str) -> str:
-    if need := asked.authorization:
+    if (need := asked.authorization) and need.method == "remote":
+        wanted = f"The agent {need.resource_name} asks for authorization:\n\n{code_block(need.message)}"
+    elif need:
         wanted = f"{need.resource_name} needs {need.person_name}'s own credential."
     elif approval := asked.approval:
         what = {"command": "run this command", "tool": "call this tool", "change": "change this file"}[approval.kind]

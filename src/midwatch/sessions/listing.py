@@ -44,6 +44,7 @@ def _filtered(caller: Caller, request: ListSessionsRequest) -> Select[str]:
             SessionRow.account_id == caller.account_id,
             SessionRow.updated_at > request.updated_after,
             listed | pinned_elsewhere,
+            ~SessionRow.unlisted,
             ~SessionRow.incognito | (SessionRow.person_id == caller.person_id),
         )
     )

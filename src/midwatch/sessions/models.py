@@ -38,6 +38,8 @@ class SessionRow(Base):
     """These three are set for a subagent's session."""
     entry_kind: Mapped[EntryKind] = mapped_column(Text)
     incognito: Mapped[bool]
+    unlisted: Mapped[bool] = mapped_column(default=False)
+    """Not even its creator's list shows it, since a calling agent may begin hundreds."""
     open_to_account: Mapped[bool] = mapped_column(default=False)
     """Of a root with no team: members have the rights in it that they have in another team's session."""
     group_chat: Mapped[bool] = mapped_column(default=False)

@@ -48,7 +48,7 @@ def child_id(task_id: str = "") -> str:
 
 
 def add_child(tx: Transaction, parent: SessionRow, session_id: str, task_id: str) -> SessionRow:
-    inherited = ("account_id", "person_id", "team_id", "entry_kind", "incognito", "language")
+    inherited = ("account_id", "person_id", "team_id", "entry_kind", "incognito", "unlisted", "language")
     child = SessionRow(
         id=session_id,
         parent_id=parent.id,

@@ -293,6 +293,7 @@ def upgrade() -> None:
         sa.Column("task_id", sa.Text(), nullable=False),
         sa.Column("entry_kind", sa.Text(), nullable=False),
         sa.Column("incognito", sa.Boolean(), nullable=False),
+        sa.Column("unlisted", sa.Boolean(), nullable=False),
         sa.Column("open_to_account", sa.Boolean(), nullable=False),
         sa.Column("group_chat", sa.Boolean(), nullable=False),
         sa.Column("language", sa.Text(), nullable=False),
