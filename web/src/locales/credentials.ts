@@ -79,6 +79,11 @@ export const en = {
       secret: 'The service refused the key that you gave. Enter another.',
       oauth: 'The service no longer accepts your authorization, or wants more access. Authorize it again.',
     },
+    remote: {
+      says: 'The agent at {{destination}} says:',
+      silent: "The agent at {{destination}} wants an authorization on its own side, and doesn't say how to give it.",
+      hint: 'Continue once that is done. Follow a link only if you trust it.',
+    },
     given: 'Your credential is connected.',
     expired: 'The authorization link has expired. Send a message to retrigger the task.',
     save: 'Save and continue',
@@ -166,6 +171,11 @@ export const zh: typeof en = {
     rejected: {
       secret: '该服务拒绝了你提供的密钥，请换一个。',
       oauth: '该服务不再接受你的授权，或需要更多权限，请重新授权。',
+    },
+    remote: {
+      says: '位于 {{destination}} 的智能体说：',
+      silent: '位于 {{destination}} 的智能体需要在它那一侧完成授权，但没有说明方法。',
+      hint: '完成后再继续。请只打开你信任的链接。',
     },
     given: '你的凭据已连接。',
     expired: '授权链接已过期，请发送消息重新触发任务。',

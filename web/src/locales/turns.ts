@@ -54,7 +54,12 @@ export const en = {
     input: 'Input',
     output: 'Output',
     noOutput: '(no output)',
-    titles: { tool_search: 'Find tools', skill: 'Use skill' },
+    titles: {
+      tool_search: 'Find tools',
+      skill: 'Use skill',
+      authorize: 'Use credential',
+      authorize_remotely: 'Resume the agent',
+    },
     images: 'Images from the tool',
     imageGone: "{{name}} didn't load",
     status: {
@@ -164,7 +169,7 @@ export const zh: typeof en = {
     input: '输入',
     output: '输出',
     noOutput: '（无输出）',
-    titles: { tool_search: '查找工具', skill: '使用技能' },
+    titles: { tool_search: '查找工具', skill: '使用技能', authorize: '使用凭据', authorize_remotely: '让智能体继续' },
     images: '工具返回的图片',
     imageGone: '{{name}} 加载失败',
     status: {

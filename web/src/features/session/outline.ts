@@ -86,8 +86,11 @@ export interface EnvironmentItem {
   latest: Schemas['EnvironmentDetail']
 }
 
+export type RemoteStatusItem = Schemas['RemoteStatusDetail'] & { superseded?: boolean }
+
 export type Item =
   | ToolItem
+  | RemoteStatusItem
   | TextItem
   | EnvironmentItem
   | QuestionItem
@@ -255,6 +258,12 @@ function addEvent(result: Outline, event: SessionEvent): void {
     case 'skill_loaded':
       result.trail.push(detail)
       return
+    case 'remote_status': {
+      const before = result.trail.findLast((item) => item.kind === 'remote_status')
+      if (before) before.superseded = true
+      result.trail.push({ ...detail })
+      return
+    }
     case 'forked':
       result.fork = detail
       return

@@ -16,35 +16,35 @@ export function ChildSession({ task, onAnswered }: { task: Task; onAnswered: () 
       <div className="shrink-0 space-y-1 border-b px-4 py-2">
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-sm">
           <StatusRing status={task.status} />
-          <KindBadge kind={task.kind} />
+          <KindBadge of={task} />
           <span className="mr-auto font-medium">{task.agent_name}</span>
           <Figures task={task} />
         </div>
         <Note of={task} className="line-clamp-3" />
       </div>
       <InChild task={task} onAnswered={onAnswered}>
-        <Loaded live={isLive(task)} />
+        <Loaded task={task} />
       </InChild>
     </>
   )
 }
 
-function Loaded({ live }: { live: boolean }) {
+function Loaded({ task }: { task: Task }) {
   const { data, error, refetch } = useSnapshot(useSessionTools().address)
-  if (data) return <Followed snapshot={data} live={live} />
+  if (data) return <Followed snapshot={data} task={task} />
   return error ? <ErrorState error={error} onRetry={refetch} /> : <Skeleton />
 }
 
-function Followed({ snapshot, live }: { snapshot: SessionPage; live: boolean }) {
+function Followed({ snapshot, task }: { snapshot: SessionPage; task: Task }) {
   const { t } = useTranslation()
   const { address } = useSessionTools()
-  const session = useSession(address, snapshot, !live)
+  const session = useSession(address, snapshot, !isLive(task))
   const { viewRef, behind, follow, holdPosition } = useFollowScroll()
   return (
     <>
       <div ref={viewRef} className="relative min-h-0 flex-1 overflow-y-auto">
         <Transcript
-          label={t('tasks.transcript')}
+          label={t(task.remote_agent_id ? 'tasks.remote.transcript' : 'tasks.transcript')}
           state={session.state}
           marked=""
           passing={false}

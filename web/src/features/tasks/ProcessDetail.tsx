@@ -35,7 +35,7 @@ export function ProcessDetail({ task }: { task: Task }) {
         <div className="space-y-1">
           <div className="flex flex-wrap items-center gap-2">
             <StatusRing status={status} />
-            <KindBadge kind={task.kind} />
+            <KindBadge of={task} />
             <StatusLabel status={status} />
             {isLive(task) && data.probed_at > 0 && <Probed at={data.probed_at} />}
           </div>

@@ -6,7 +6,7 @@ import { plainOutput } from '@/lib/terminal'
 import { Disclosure, LINE } from '@/ui/Disclosure'
 import { CodeBlock } from '@/ui/markdown/CodeBlock'
 import { gistOf } from './gist'
-import { Name, Note, StatusLabel, StatusRing } from './marks'
+import { KindBadge, Name, Note, StatusLabel, StatusRing } from './marks'
 import { useShowPanel } from './panel'
 
 /** What a task told the agent: a batch of a monitor's output, or its end. */
@@ -28,6 +28,7 @@ export function ReportLine({ report }: { report: TaskReport }) {
             ) : (
               <Telescope role="img" aria-label={t('tasks.kind.monitor')} className="text-accent" />
             )}
+            {report.remote_agent_id && <KindBadge of={report} />}
             <span className="flex min-w-0 items-baseline gap-x-2 py-1 @max-lg:flex-wrap">
               <span className="max-w-full shrink-0 truncate font-medium text-ink @lg:max-w-64">
                 <Name of={report} />

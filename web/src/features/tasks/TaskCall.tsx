@@ -1,6 +1,7 @@
 import { CircleStop, ExternalLink, SquareTerminal, Telescope } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { Task } from '@/api/types'
+import { PresentedFiles } from '@/features/artifacts/PresentedFiles'
 import { ToolCard } from '@/features/session/cards/ToolCard'
 import { useSessionTools } from '@/features/session/context'
 import type { ToolItem } from '@/features/session/outline'
@@ -30,7 +31,7 @@ export function TaskCall({ tool }: { tool: ToolItem }) {
 
 function DispatchLine({ task }: { task: Task }) {
   const { t } = useTranslation()
-  const { answered } = useSessionTools()
+  const { answered, address, canContinue } = useSessionTools()
   const asking = [task, ...waitingBelow(task, useTasks())].filter((each) => each.status === 'awaiting_authorization')
   const show = useShowPanel()
   const shown = useShownPanel()
@@ -45,7 +46,7 @@ function DispatchLine({ task }: { task: Task }) {
       >
         <span className="flex w-full min-w-0 items-center gap-2">
           <StatusRing status={status} />
-          <KindBadge kind={task.kind} />
+          <KindBadge of={task} />
           <span className="max-w-40 shrink-0 truncate font-medium">{agent_name}</span>
           <span className="truncate">
             {nameOf(task)} <span className="pl-1 text-muted">{gistOf(task, activity)}</span>
@@ -55,10 +56,17 @@ function DispatchLine({ task }: { task: Task }) {
       </button>
       {/* What the task needs of the reader, or has to tell them, goes beneath the line. */}
       {status === 'failed' && <Note of={task} className="py-1 pl-9" />}
+      {task.files.length > 0 && (
+        <div className="pt-1.5 pb-1 @xl:pl-9">
+          <PresentedFiles files={task.files} shareToken={address.share_token} readOnly={!canContinue} />
+        </div>
+      )}
       {asking.map((asker) => (
         <div key={asker.task_id} className="@xl:pl-9">
           {asker !== task && (
-            <p className="mt-2 truncate text-xs text-muted">{t('tasks.askedBy', { name: nameOf(asker) })}</p>
+            <p className="mt-2 truncate text-xs text-muted">
+              {t(asker.remote_agent_id ? 'tasks.remote.askedBy' : 'tasks.askedBy', { name: nameOf(asker) })}
+            </p>
           )}
           <TaskRequest task={asker} onAnswered={answered} />
         </div>

@@ -23,11 +23,12 @@ export function TaskCount({ turnRunning }: { turnRunning: boolean }) {
   const live = useTasks().filter(isLive)
   if (!live.some((task) => turnRunning || task.kind === 'agent')) return null
   const waiting = live.some(needsYou)
+  const isRemote = live.some((task) => task.remote_agent_id)
   return (
     <button type="button" className={`${LINE} mt-1 hover:text-ink`} onClick={() => show(TASK_LIST)}>
       <StatusRing status={waiting ? 'awaiting_input' : 'running'} />
       <span className="truncate">
-        {!turnRunning && !waiting && `${t('tasks.waiting')} · `}
+        {!turnRunning && !waiting && `${t(isRemote ? 'tasks.remote.waiting' : 'tasks.waiting')} · `}
         <span className={waiting ? 'font-medium text-danger' : undefined}>{words}</span>
       </span>
       <ChevronRight className="size-3.5" />

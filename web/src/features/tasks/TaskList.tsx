@@ -39,7 +39,7 @@ export function TaskList({ onAnswered }: { onAnswered: () => void }) {
 function Row({ task, parent, onAnswered }: { task: Task; parent?: Task; onAnswered: () => void }) {
   const { t } = useTranslation()
   const show = useShowPanel()
-  const { kind, question } = task
+  const { question } = task
   const news = task.note || gistOf(task, task.activity || task.summary)
   return (
     <li>
@@ -53,7 +53,7 @@ function Row({ task, parent, onAnswered }: { task: Task; parent?: Task; onAnswer
           <span className="truncate font-medium">
             <Name of={task} />
           </span>
-          <KindBadge kind={kind} />
+          <KindBadge of={task} />
         </span>
         {news && !question && <span className="col-start-2 truncate text-muted">{news}</span>}
         <span className="col-start-2 flex flex-wrap gap-x-2.5 text-xs text-muted">

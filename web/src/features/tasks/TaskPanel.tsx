@@ -70,7 +70,7 @@ export function TaskPanel({ shown, size, hidden }: { shown: string; size: PanelS
   )
 }
 
-function StopButton({ task: { task_id, kind }, onStop }: { task: Task; onStop: () => void }) {
+function StopButton({ task: { task_id, kind, remote_agent_id }, onStop }: { task: Task; onStop: () => void }) {
   const { t } = useTranslation()
   const { session_id } = useSessionTools().address
   const stop = useMutation({
@@ -83,7 +83,7 @@ function StopButton({ task: { task_id, kind }, onStop }: { task: Task; onStop: (
   return (
     <Button className="mr-1" busy={busy} onClick={() => stop.mutate()}>
       {!busy && <Square className="size-2.5 fill-current" />}
-      {t(kind === 'agent' ? 'tasks.stopSubagent' : 'tasks.stop')}
+      {t(kind === 'agent' && !remote_agent_id ? 'tasks.stopSubagent' : 'tasks.stop')}
     </Button>
   )
 }

@@ -36,9 +36,9 @@ export function StatusLabel({ status }: Pick<Task, 'status'>) {
   )
 }
 
-export function KindBadge({ kind }: Pick<Task, 'kind'>) {
+export function KindBadge({ of }: { of: Pick<Task, 'kind' | 'remote_agent_id'> }) {
   const { t } = useTranslation()
-  return <Badge>{t(`tasks.kind.${kind}`)}</Badge>
+  return <Badge>{t(`tasks.kind.${of.remote_agent_id ? 'a2a' : of.kind}`)}</Badge>
 }
 
 /** A background command is named by its code. */
@@ -62,7 +62,8 @@ export function Figures({ task, className }: { task: Task; className?: string })
       <StatusLabel status={task.status} />
       {waiting > 0 && <span className="font-medium text-danger">{t('tasks.needYou', { count: waiting })}</span>}
       {task.exit_code !== null && <span>{t('tasks.exit', { code: task.exit_code })}</span>}
-      {task.kind === 'agent' && !isLive(task) && (
+      {/* An A2A agent doesn't say what it used. */}
+      {task.kind === 'agent' && !task.remote_agent_id && !isLive(task) && (
         <>
           <span>{t('tasks.toolCalls', { count: task.tool_calls })}</span>
           <span>{t('tasks.tokens', { amount: formatNumber(task.tokens) })}</span>

@@ -5,12 +5,13 @@ import { LINE } from '@/ui/Disclosure'
 import { useSessionTools } from '../context'
 import type { AuthorizationItem } from '../outline'
 import { AuthorizationForm } from './AuthorizationForm'
+import { RemoteAuthorization } from './RemoteAuthorization'
 
-/** A call that waits for a member's own credential. It never takes the keyboard. */
+/** A call that waits for a member's own credential, or for what an A2A agent asks. It never takes the keyboard. */
 export function AuthorizationCard({ item }: { item: AuthorizationItem }) {
   const { t } = useTranslation()
   const { readerId, answerTo } = useSessionTools()
-  const { resource_name: name, destination, person_id, person_name } = item.authorization
+  const { method, resource_name: name, destination, person_id, person_name } = item.authorization
   if (item.decision || item.passedOver) return <Record item={item} />
   const title = t('authorization.title', { name })
   return (
@@ -19,10 +20,12 @@ export function AuthorizationCard({ item }: { item: AuthorizationItem }) {
         <KeyRound className="mt-0.5" />
         {title}
       </p>
-      {answerTo && person_id === readerId ? (
+      {method === 'remote' ? (
+        <RemoteAuthorization item={item} answerTo={answerTo} />
+      ) : answerTo && person_id === readerId ? (
         <>
           <Destination destination={destination} />
-          <AuthorizationForm item={item} answerTo={answerTo} />
+          <AuthorizationForm item={item} method={method} answerTo={answerTo} />
         </>
       ) : (
         <p className="text-sm text-muted wrap-anywhere">{t('authorization.waitsFor', { person: person_name })}</p>

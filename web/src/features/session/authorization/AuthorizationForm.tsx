@@ -1,48 +1,39 @@
-import { useMutation } from '@tanstack/react-query'
 import { useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
-import { call } from '@/api/client'
 import { describeError } from '@/api/errors'
-import { refresh } from '@/api/queries'
 import { putSecret, useOwnCredential } from '@/features/credentials/credentials'
 import { HelpLink, SecretField } from '@/features/credentials/SecretField'
 import { useOAuth } from '@/features/credentials/useOAuth'
 import { useNow } from '@/lib/hooks'
-import { randomId } from '@/lib/randomId'
 import { Button } from '@/ui/Button'
 import { Form, type FormValues } from '@/ui/Form'
 import { Notice } from '@/ui/Notice'
 import type { AnswerAddress } from '../address'
 import { useSessionTools } from '../context'
 import type { AuthorizationItem } from '../outline'
+import { useDeciding } from './useDeciding'
 
 /** For the member whose credential is needed. */
-export function AuthorizationForm({ item, answerTo }: { item: AuthorizationItem; answerTo: AnswerAddress }) {
+export function AuthorizationForm(props: {
+  item: AuthorizationItem
+  method: 'secret' | 'oauth'
+  answerTo: AnswerAddress
+}) {
+  const { item, method, answerTo } = props
   const { t } = useTranslation()
   const { answered } = useSessionTools()
-  const { callId: call_id, number, askedAt } = item
-  const { method, resource_id, help_url, rejected, expires_at } = item.authorization
+  const { resource_id, help_url, rejected, expires_at } = item.authorization
   const { session_id } = answerTo
   const credential = useOwnCredential(resource_id)
   const oauth = useOAuth({ resource_id, session_id })
   const now = useNow(5000)
   const [typing, setTyping] = useState(false)
-  const [attempt] = useState(randomId)
+  const { decide, decided, error } = useDeciding(item, answerTo)
   const root = useRef<HTMLDivElement>(null)
   // An older one is the one that didn't do.
-  const isGiven = credential?.status === 'connected' && credential.updated_at > askedAt
+  const isGiven = credential?.status === 'connected' && credential.updated_at > item.askedAt
   const hasExpired = method === 'oauth' && !isGiven && now > expires_at
-
-  const deciding = useMutation({
-    async mutationFn(approved: boolean) {
-      await call('session/answer', { ...answerTo, call_id, number, approved, client_msg_id: `${attempt}-${approved}` })
-      answered()
-    },
-    onSettled: () => void refresh('session/get'),
-  })
-  // Also after the server has accepted it, until its frame closes the card.
-  const decided = deciding.isPending || deciding.isSuccess ? deciding.variables : undefined
 
   function showField(shown: boolean) {
     flushSync(() => setTyping(shown))
@@ -62,11 +53,11 @@ export function AuthorizationForm({ item, answerTo }: { item: AuthorizationItem;
     return oauth.progress ?? (rejected && <Notice tone="warning">{t(`authorization.rejected.${method}`)}</Notice>)
   }
 
-  const next = isGiven ? () => deciding.mutate(true) : method === 'oauth' ? oauth.open : () => showField(true)
+  const next = isGiven ? () => decide(true) : method === 'oauth' ? oauth.open : () => showField(true)
   return (
     <div ref={root} className="space-y-2.5">
       {state()}
-      {deciding.error && <Notice tone="danger">{describeError(deciding.error)}</Notice>}
+      {error && <Notice tone="danger">{describeError(error)}</Notice>}
       <div className="border-t pt-2.5">
         {typing ? (
           <Form
@@ -84,7 +75,7 @@ export function AuthorizationForm({ item, answerTo }: { item: AuthorizationItem;
         ) : (
           <div className="flex flex-wrap justify-end gap-2">
             <HelpLink url={help_url} />
-            <Button disabled={decided === true} busy={decided === false} onClick={() => deciding.mutate(false)}>
+            <Button disabled={decided === true} busy={decided === false} onClick={() => decide(false)}>
               {t('authorization.decline')}
             </Button>
             {!hasExpired && (

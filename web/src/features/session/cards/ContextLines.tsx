@@ -4,7 +4,7 @@ import { useTranslation } from 'react-i18next'
 import type { Schemas } from '@/api/types'
 import { Part } from '../approvals/Request'
 
-const QUIET = 'flex gap-2 py-1 text-sm text-muted wrap-anywhere pointer-coarse:py-2'
+export const QUIET = 'flex gap-2 py-1 text-sm text-muted wrap-anywhere pointer-coarse:py-2'
 
 export function MountLine({ detail }: { detail: Schemas['MountDetail'] }) {
   const { t } = useTranslation()

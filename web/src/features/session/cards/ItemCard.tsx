@@ -13,6 +13,7 @@ import { QuestionCard } from '../questions/QuestionCard'
 import { Compacted } from './Compaction'
 import { MountLine, SkillLine } from './ContextLines'
 import { EnvironmentCard } from './EnvironmentCard'
+import { RemoteStatus } from './RemoteStatus'
 import { ToolCard } from './ToolCard'
 
 const DETAIL = 'mb-2 ml-6 text-sm text-muted'
@@ -31,6 +32,8 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
       return <ApprovalCard item={item} />
     case 'authorization':
       return <AuthorizationCard item={item} />
+    case 'remote_status':
+      return <RemoteStatus item={item} live={live} />
     case 'mounted':
       return <MountLine detail={item} />
     case 'skill_loaded':

@@ -6,6 +6,7 @@ import {
   FilePlus,
   FileText,
   FolderSearch,
+  KeyRound,
   PackageSearch,
   Plug,
   Search,
@@ -39,7 +40,11 @@ const LOOKS = new Map([
   ['task_stop', { icon: CircleStop, headline: 'task_id' }],
   ['tool_search', { icon: PackageSearch, headline: 'query' }],
   ['skill', { icon: WandSparkles, headline: 'name' }],
+  ['authorize', { icon: KeyRound, headline: 'resource' }],
+  ['authorize_remotely', { icon: KeyRound, headline: 'resource' }],
 ])
+
+const TITLED = ['tool_search', 'skill', 'authorize', 'authorize_remotely'] as const
 
 const STATUS_TONES = { error: 'danger', unknown: 'warning', interrupted: 'neutral', held: 'neutral' } as const
 
@@ -70,7 +75,8 @@ export function CallLine({
   const look = LOOKS.get(name)
   const mcp = mcpToolOf(name, origin)
   const Icon = look?.icon ?? (mcp ? Plug : Wrench)
-  const title = name === 'tool_search' || name === 'skill' ? t(`tool.titles.${name}`) : name
+  const titled = TITLED.find((each) => each === name)
+  const title = titled ? t(`tool.titles.${titled}`) : name
   const headline = headlineOf(look ? args?.[look.headline] : Object.values(args ?? {})[0])
   return (
     <>
