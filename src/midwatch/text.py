@@ -61,3 +61,12 @@ def map_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list | tuple):
         return [map_text(item, change) for item in value]
     return change(value) if isinstance(value, str) else value
+
+
+def with_integers(value: Any) -> Any:
+    """A JSON value from Protocol Buffers, which makes a float of every number and keeps no order of keys."""
+    if isinstance(value, dict):
+        return {key: with_integers(item) for key, item in sorted(value.items())}
+    if isinstance(value, list):
+        return [with_integers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value

@@ -202,3 +202,15 @@ def test_another_members_task_looks_like_none(server, api, model, caller, bindin
     assert other.send("Hi", contextId="ours", messageId="same")["metadata"] != task["metadata"]
     assert "Private words" not in str(model.requests[-1].body)
     assert caller.get(task) == task
+
+
+def test_an_id_that_is_used_again_loses_no_new_request(caller, model):
+    first, other = (caller.send(text, messageId="1")["id"] for text in ("One", "Two"))
+    assert first != other
+    model.script(call("ask_user", questions=[{"question": "Which?"}]))
+    asking = caller.send("Three", messageId="1")["id"]
+    assert caller.send("Three", messageId="1")["id"] == asking
+
+    caller.send("That one", taskId=asking)
+
+    assert caller.send("Three", messageId="1")["id"] != asking

@@ -11,6 +11,7 @@ from google.protobuf.json_format import MessageToDict
 
 from midwatch.a2a.faults import RemoteFault
 from midwatch.a2a.remote import MAX_MESSAGE_BYTES
+from midwatch.text import with_integers
 
 ENDED = {
     TaskState.TASK_STATE_COMPLETED,
@@ -110,18 +111,9 @@ def _joined(pieces: list[types.Part]) -> types.Part:
 def text_of(parts: Iterable[types.Part]) -> str:
     """Text runs on, since a stream cuts it anywhere."""
     pieces = (
-        f"\n{json.dumps(_whole_numbers(MessageToDict(part.data)), ensure_ascii=False)}\n"
+        f"\n{json.dumps(with_integers(MessageToDict(part.data)), ensure_ascii=False)}\n"
         if part.HasField("data")
         else part.text
         for part in parts
     )
     return "".join(pieces).strip()
-
-
-def _whole_numbers(value: object) -> object:
-    """Protocol Buffers has only floats."""
-    if isinstance(value, dict):
-        return {key: _whole_numbers(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_whole_numbers(each) for each in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value

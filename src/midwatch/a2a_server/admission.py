@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from a2a.utils.errors import UnsupportedOperationError
 from sqlalchemy import select
+from sqlalchemy.orm import aliased
 
 from midwatch.a2a_server import tasks, wire
 from midwatch.a2a_server.incoming import Incoming
@@ -64,13 +65,16 @@ class Admission:
         return self.uploads.settings
 
     def _repeated(self, tx: Transaction) -> tasks.Seen | None:
+        """A caller who has since cancelled or answered the task got its reply, and so is not retrying."""
         message = self.message
         query = select(InboundTask.id).join(InboundMessage).where(InboundTask.person_id == self.caller.person_id)
-        query = query.where(InboundMessage.message_id == message.message_id)
+        query = query.where(InboundMessage.digest == message.digest)
         if message.task_id:
             query = query.where(InboundTask.id == message.task_id, InboundMessage.number > 0)
         else:
-            query = query.where(InboundMessage.number == 0)
+            later = aliased(InboundMessage)
+            went_on = select(later.number).where(later.task_id == InboundTask.id, later.number > 0).exists()
+            query = query.where(InboundMessage.number == 0, ~went_on, InboundTask.state != "canceled")
         if message.context_id:
             query = query.where(InboundTask.context_id == message.context_id)
         task_id = tx.scalar(query.order_by(InboundTask.created_at).limit(1))
@@ -105,7 +109,7 @@ class Admission:
                 task_id=task.id,
                 number=number,
                 account_id=task.account_id,
-                message_id=self.message.message_id,
+                digest=self.message.digest,
                 invocation_id=self._deliver(tx, task.session_id, status, object_keys),
                 history=[question, own] if question and status.state == "input_required" else [own],
             )

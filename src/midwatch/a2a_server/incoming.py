@@ -1,5 +1,6 @@
 """Reads an A2A message into what a session takes: text, files and run options."""
 
+import hashlib
 import json
 import mimetypes
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from midwatch.sessions.attachment_schemas import MAX_FILES_PER_MESSAGE
 from midwatch.sessions.schemas import MAX_MESSAGE_CHARACTERS
 from midwatch.settings import MEGABYTE, Settings
 from midwatch.shapes import Identifier, Request, describe_problems
-from midwatch.text import shorten
+from midwatch.text import shorten, with_integers
 from midwatch.web.middleware import MAX_JSON_MB
 
 MAX_ID_CHARACTERS = 200
@@ -37,7 +38,8 @@ class RunOptions(Request):
 
 @dataclass(frozen=True)
 class Incoming:
-    message_id: str
+    digest: str
+    """Of its id and its parts, since scripts often give every message one id."""
     task_id: str
     context_id: str
     text: str
@@ -73,8 +75,11 @@ def read_message(message: Message, settings: Settings) -> Incoming:
         raise InvalidParameter(f"A message can carry at most {MAX_FILES_PER_MESSAGE} files.")
     if sum(len(content) for _, content in files) > settings.max_message_mb * MEGABYTE:
         raise EntityTooLarge(f"A message's files can total at most {settings.max_message_mb} MB.")
-    options = _run_options(_with_integers(MessageToDict(message.metadata)))
-    return Incoming(message.message_id, message.task_id, message.context_id, text, files, options, MessageToDict(kept))
+    options = _run_options(with_integers(MessageToDict(message.metadata)))
+    same = Message(message_id=message.message_id, parts=message.parts).SerializeToString(deterministic=True)
+    return Incoming(
+        hashlib.sha256(same).hexdigest(), message.task_id, message.context_id, text, files, options, MessageToDict(kept)
+    )
 
 
 def _media_type(part: Part) -> str:
@@ -103,19 +108,10 @@ def _as_text(part: Part, place: int) -> str:
         case "text":
             return part.text
         case "data":
-            return json.dumps(_with_integers(MessageToDict(part.data)), ensure_ascii=False)
+            return json.dumps(with_integers(MessageToDict(part.data)), ensure_ascii=False)
         case "url":  # the server's network is not the caller's to use
             return f"A link to {part.filename or 'a file'}, which has not been fetched: {part.url}"
     raise InvalidParameter(f"message.parts[{place}]: give one of text, raw, url and data.")
-
-
-def _with_integers(value: Any) -> Any:
-    """Protobuf makes a float of every number."""
-    if isinstance(value, dict):
-        return {key: _with_integers(item) for key, item in sorted(value.items())}
-    if isinstance(value, list):
-        return [_with_integers(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _run_options(metadata: dict[str, Any]) -> RunOptions:

@@ -35,13 +35,13 @@ class InboundTask(Base):
 
 class InboundMessage(Base):
     __tablename__ = "a2a_inbound_messages"
-    __table_args__ = (Index(None, "message_id"),)
+    __table_args__ = (Index(None, "digest"),)
 
     task_id: Mapped[str] = mapped_column(ForeignKey("a2a_inbound_tasks.id", ondelete="CASCADE"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     """0 is the one that began the task."""
     account_id: Mapped[AccountId]
-    message_id: Mapped[str]
+    digest: Mapped[str]
     invocation_id: Mapped[Blank]
     """Of the turn that it begins. An answer has none."""
     history: Mapped[list[dict[str, Any]]] = mapped_column(JSON)

@@ -710,7 +710,7 @@ def upgrade() -> None:
         sa.Column("task_id", sa.Text(), nullable=False),
         sa.Column("number", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
-        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("invocation_id", sa.Text(), nullable=False),
         sa.Column("history", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -722,6 +722,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("task_id", "number", name=op.f("pk_a2a_inbound_messages")),
     )
     with op.batch_alter_table("a2a_inbound_messages", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_a2a_inbound_messages_message_id"), ["message_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_a2a_inbound_messages_digest"), ["digest"], unique=False)
 
     # ### end Alembic commands ###
