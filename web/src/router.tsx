@@ -109,6 +109,12 @@ const mcp = createRoute({
   component: lazyRouteComponent(() => import('./features/mcp/McpPage'), 'McpPage'),
 })
 
+const agents = createRoute({
+  getParentRoute: () => plugins,
+  path: 'agents',
+  component: lazyRouteComponent(() => import('./features/agents/AgentsPage'), 'AgentsPage'),
+})
+
 const settingsPages = () => import('./features/settings')
 
 const settings = createRoute({
@@ -139,7 +145,7 @@ export const router = createRouter({
       session,
       artifacts,
       knowledge,
-      plugins.addChildren([firstPlugin, skills, mcp]),
+      plugins.addChildren([firstPlugin, skills, mcp, agents]),
       settings.addChildren([
         settingsPage('/', 'ProfilePage'),
         settingsPage('account', 'AccountPage'),

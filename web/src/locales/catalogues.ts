@@ -1,3 +1,4 @@
+import * as agents from './agents'
 import * as artifacts from './artifacts'
 import * as audit from './audit'
 import * as common from './common'
@@ -28,6 +29,7 @@ export const en = {
   ...knowledge.en,
   ...skills.en,
   ...mcp.en,
+  ...agents.en,
   ...credentials.en,
   ...audit.en,
 }
@@ -45,6 +47,7 @@ export const zh = {
   ...knowledge.zh,
   ...skills.zh,
   ...mcp.zh,
+  ...agents.zh,
   ...credentials.zh,
   ...audit.zh,
 }

@@ -7,6 +7,9 @@ export const en = {
   scope: {
     title: 'Scope',
     all: 'All scopes',
+    choose: 'Choose a scope',
+    chooseHint: 'It decides who can use and change it.',
+    chooseFirst: 'Choose a scope first.',
     shared: 'Shared',
     sharedHint: 'Everyone in the account can use it. Owners and admins can change it.',
     teamHint: "Only the team's members can change it.",
@@ -157,6 +160,9 @@ export const zh: typeof en = {
   scope: {
     title: '范围',
     all: '全部范围',
+    choose: '选择范围',
+    chooseHint: '范围决定谁可以使用和修改。',
+    chooseFirst: '请先选择范围。',
     shared: '共享',
     sharedHint: '账户内所有人都可以使用，所有者和管理员可以修改。',
     teamHint: '只有该团队的成员可以修改。',

@@ -18,7 +18,8 @@ export function Dialog({ title, description, wide, onClose, children }: Props) {
   return (
     <Base.Root open disablePointerDismissal onOpenChange={onClose}>
       <Base.Portal>
-        <Base.Backdrop className="fixed inset-0 bg-scrim" />
+        {/* Also over another dialog. */}
+        <Base.Backdrop forceRender className="fixed inset-0 bg-scrim" />
         <Base.Viewport className="fixed inset-0 flex overflow-y-auto p-3">
           <Base.Popup
             className={classes(

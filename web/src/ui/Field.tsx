@@ -1,5 +1,6 @@
 import { ChevronDown } from 'lucide-react'
 import { useId, type ComponentProps, type ReactNode } from 'react'
+import { Switch } from './Switch'
 
 const CONTROL =
   'h-9 w-full min-w-0 rounded-lg border border-edge bg-raised px-2.5 focus-visible:-outline-offset-1 ' +
@@ -13,14 +14,18 @@ interface Labels {
 function Field({
   label,
   hint,
+  badge,
   control,
-}: Labels & { control: (ids: { id: string; 'aria-describedby'?: string }) => ReactNode }) {
+}: Labels & { badge?: ReactNode; control: (ids: { id: string; 'aria-describedby'?: string }) => ReactNode }) {
   const id = useId()
   return (
     <div className="min-w-0 space-y-1.5">
-      <label htmlFor={id} className="block text-sm font-medium">
-        {label}
-      </label>
+      <div className="flex items-center gap-2">
+        <label htmlFor={id} className="text-sm font-medium">
+          {label}
+        </label>
+        {badge}
+      </div>
       {control({ id, 'aria-describedby': hint && `${id}-hint` })}
       {hint && (
         <p id={`${id}-hint`} className="text-xs text-muted">
@@ -47,7 +52,8 @@ interface Choice<Value> {
   onChange: (value: Value) => void
 }
 
-export function SelectField<Value extends string>({ label, hint, options, value, onChange }: Labels & Choice<Value>) {
+export function SelectField<Value extends string>(props: Labels & Choice<Value> & { badge?: ReactNode }) {
+  const { label, hint, badge, options, value, onChange } = props
   const groups = [...new Set(options.flatMap(({ group }) => group ?? []))]
   const optionsOf = (group?: string) =>
     options
@@ -61,6 +67,7 @@ export function SelectField<Value extends string>({ label, hint, options, value,
     <Field
       label={label}
       hint={hint}
+      badge={badge}
       control={(ids) => (
         <div className="relative">
           <select
@@ -80,6 +87,29 @@ export function SelectField<Value extends string>({ label, hint, options, value,
         </div>
       )}
     />
+  )
+}
+
+/** `risky` makes the hint a warning while it is on. */
+export function SwitchField(
+  props: Required<Labels> & { risky?: boolean; checked: boolean; onChange: (checked: boolean) => void },
+) {
+  const { label, hint, risky, checked, onChange } = props
+  const hintId = useId()
+  return (
+    <div>
+      <Switch
+        aria-describedby={hintId}
+        className="min-h-7 w-full justify-between text-sm font-medium pointer-coarse:min-h-10"
+        checked={checked}
+        onChange={onChange}
+      >
+        {label}
+      </Switch>
+      <p id={hintId} className={risky && checked ? 'text-xs text-warning' : 'text-xs text-muted'}>
+        {hint}
+      </p>
+    </div>
   )
 }
 

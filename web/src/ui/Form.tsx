@@ -23,10 +23,12 @@ export interface FormProps {
   /** Buttons before the one that submits. */
   actions?: ReactNode
   wideButton?: boolean
+  disabled?: boolean
   children?: ReactNode
 }
 
-export function Form({ submitLabel, variant = 'primary', onSubmit, actions, wideButton, children }: FormProps) {
+export function Form(props: FormProps) {
+  const { submitLabel, variant = 'primary', onSubmit, actions, wideButton, disabled, children } = props
   const submit = useMutation({ mutationFn: (form: HTMLFormElement) => onSubmit(valuesOf(form), form) })
   return (
     <form
@@ -40,7 +42,13 @@ export function Form({ submitLabel, variant = 'primary', onSubmit, actions, wide
       {submit.isError && <Notice tone="danger">{describeError(submit.error)}</Notice>}
       <div className="flex flex-wrap justify-end gap-2 pt-1">
         {actions}
-        <Button type="submit" variant={variant} busy={submit.isPending} className={wideButton ? 'min-h-9 w-full' : ''}>
+        <Button
+          type="submit"
+          variant={variant}
+          disabled={disabled}
+          busy={submit.isPending}
+          className={wideButton ? 'min-h-9 w-full' : ''}
+        >
           {submitLabel}
         </Button>
       </div>

@@ -12,6 +12,7 @@ export const GROUPS = [
   'knowledge_pack',
   'skill',
   'mcp_server',
+  'a2a_agent',
   'credential',
 ] as const
 
@@ -55,6 +56,12 @@ export const ACTIONS = {
   'mcp_server.disabled': 'accent',
   'mcp_server.deleted': 'accent',
   'mcp_server.tested': 'neutral',
+  'a2a_agent.created': 'accent',
+  'a2a_agent.updated': 'accent',
+  'a2a_agent.enabled': 'accent',
+  'a2a_agent.disabled': 'accent',
+  'a2a_agent.deleted': 'accent',
+  'a2a_agent.tested': 'neutral',
   'credential.given': 'accent',
   'credential.revoked': 'accent',
 } satisfies Record<string, Tone>
@@ -77,6 +84,11 @@ const FIELD_LABELS = {
   call_timeout: 'mcp.call_timeout',
   approval: 'mcp.approval',
   trusted_tools: 'mcp.trusted',
+  instructions: 'agents.instructions',
+  card_url: 'agents.cardUrl',
+  streaming: 'agents.streaming',
+  auth_type: 'agents.service',
+  auth_config: 'agents.service',
   environments: 'credentials.offeredIn',
   auth_mode: 'credentials.mode',
   secret_schema: 'credentials.modes.per_user_secret',
@@ -125,7 +137,7 @@ export function factsOf(t: TFunction, { action, detail }: Entry): [string, strin
   )
   const facts: [string, string][] = [
     [t('audit.facts.kind'), detail.kind ? t(detail.kind === 'byoc' ? 'audit.runner' : 'audit.template') : ''],
-    [t('audit.facts.changed'), fields.join(', ')],
+    [t('audit.facts.changed'), [...new Set(fields)].join(', ')],
     [t('audit.facts.file'), textOf(detail.path)],
     [t('audit.facts.formerName'), textOf(detail.former_name ?? detail.former_path)],
     [t('audit.facts.formerScope'), detail.former_team_id === 0 ? t('scope.shared') : textOf(detail.former_team_name)],

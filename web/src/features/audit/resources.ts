@@ -3,17 +3,19 @@ import { call } from '@/api/client'
 import { inEveryScope } from '@/features/scope/everyScope'
 
 async function fetchResources() {
-  const [environments, packs, skills, servers] = await Promise.all([
+  const [environments, packs, skills, servers, agents] = await Promise.all([
     inEveryScope(async (request) => (await call('environment/list', request)).environments),
     inEveryScope(async (request) => (await call('knowledge/pack/list', request)).packs),
     inEveryScope(async (request) => (await call('skill/list', request)).skills),
     inEveryScope(async (request) => (await call('mcp/server/list', request)).servers),
+    inEveryScope(async (request) => (await call('a2a-agent/list', request)).items),
   ])
   return [
     ...environments.map((each) => ({ ...each, id: each.environment_id, group: 'environment' as const })),
     ...packs.map((each) => ({ ...each, id: each.pack_id, group: 'knowledge_pack' as const })),
     ...skills.map((each) => ({ ...each, id: each.skill_id, group: 'skill' as const })),
     ...servers.map((each) => ({ ...each, id: each.server_id, group: 'mcp_server' as const })),
+    ...agents.map((each) => ({ ...each, id: each.agent_id, group: 'a2a_agent' as const })),
   ]
 }
 

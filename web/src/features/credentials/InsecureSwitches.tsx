@@ -1,7 +1,7 @@
 /** Each shows only where it can matter, or while it is on. */
-import { useId, useState } from 'react'
+import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
-import { Switch } from '@/ui/Switch'
+import { SwitchField } from '@/ui/Field'
 import type { EndpointDraft } from './endpoint'
 
 interface Props {
@@ -48,24 +48,9 @@ function InsecureSwitch(props: {
   checked: boolean
   onChange: (checked: boolean) => void
 }) {
-  const { label, hint, applies, checked, onChange } = props
-  const hintId = useId()
+  const { applies, ...field } = props
   // It doesn't vanish from under the hand that turns it off.
-  const [wasOn] = useState(checked)
-  if (!applies && !checked && !wasOn) return null
-  return (
-    <div>
-      <Switch
-        aria-describedby={hintId}
-        className="min-h-7 w-full justify-between text-sm font-medium pointer-coarse:min-h-10"
-        checked={checked}
-        onChange={onChange}
-      >
-        {label}
-      </Switch>
-      <p id={hintId} className={checked ? 'text-xs text-warning' : 'text-xs text-muted'}>
-        {hint}
-      </p>
-    </div>
-  )
+  const [wasOn] = useState(field.checked)
+  if (!applies && !field.checked && !wasOn) return null
+  return <SwitchField risky {...field} />
 }

@@ -4,8 +4,9 @@ import { call } from '@/api/client'
 import type { EndpointDraft } from '@/features/credentials/endpoint'
 import { PlainOAuthSwitch } from '@/features/credentials/InsecureSwitches'
 import { MemberAuthFields } from '@/features/credentials/MemberAuthFields'
+import { ReadOnlyDialog } from '@/features/scope/ReadOnlyDialog'
 import { ScopePicker } from '@/features/scope/ScopePicker'
-import { SHARED, useReadOnlyReason } from '@/features/scope/scopes'
+import { SHARED } from '@/features/scope/scopes'
 import { changedOnly } from '@/lib/changedOnly'
 import { Button } from '@/ui/Button'
 import { Dialog } from '@/ui/Dialog'
@@ -30,7 +31,6 @@ export function ServerDialog(props: { server?: Server; teamId?: number; onSaved?
   const [draft, setDraft] = useState(initial)
   const problems = useFieldProblems(['name', 'description', 'secret_schema', ...CONNECTION_FIELDS])
   const readOnly = server?.can_edit === false
-  const readOnlyReason = useReadOnlyReason(server)
   const moved = server !== undefined && hasMoved(server, draft)
 
   const change = (changed: Partial<Draft>) => setDraft({ ...draft, ...changed })
@@ -119,12 +119,9 @@ export function ServerDialog(props: { server?: Server; teamId?: number; onSaved?
 
   if (readOnly) {
     return (
-      <Dialog wide title={server.name} description={readOnlyReason} onClose={onClose}>
+      <ReadOnlyDialog resource={server} onClose={onClose}>
         {controls}
-        <div className="mt-5 text-right">
-          <Button onClick={onClose}>{t('common.close')}</Button>
-        </div>
-      </Dialog>
+      </ReadOnlyDialog>
     )
   }
   return (

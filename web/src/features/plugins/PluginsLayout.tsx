@@ -6,6 +6,7 @@ import { PageTabs } from '@/ui/PageTabs'
 const TABS = [
   { to: '/plugins/skills', title: 'skills.title' },
   { to: '/plugins/mcp', title: 'mcp.title' },
+  { to: '/plugins/agents', title: 'agents.title' },
 ] as const
 
 export function PluginsLayout() {

@@ -3,7 +3,8 @@ import { SelectField } from '@/ui/Field'
 import { SHARED, useEditableScopes, useTargetScopes, type Scoped } from './scopes'
 
 export function ScopePicker(props: {
-  value: number
+  /** Undefined until one is chosen. */
+  value: number | undefined
   onChange: (teamId: number) => void
   /** Its scope is listed even if the member can't choose it. */
   resource?: Scoped
@@ -15,12 +16,14 @@ export function ScopePicker(props: {
   if (resource && !scopes.some(({ value }) => value === resource.team_id)) {
     scopes.unshift({ value: resource.team_id, label: resource.team_name || t('scope.shared') })
   }
+  const options = scopes.map(({ value, label }) => ({ value: String(value), label }))
+  const isChosen = props.value !== undefined
   return (
     <SelectField
       label={t('scope.title')}
-      hint={t(props.value === SHARED ? 'scope.sharedHint' : 'scope.teamHint')}
-      options={scopes.map(({ value, label }) => ({ value: String(value), label }))}
-      value={String(props.value)}
+      hint={t(!isChosen ? 'scope.chooseHint' : props.value === SHARED ? 'scope.sharedHint' : 'scope.teamHint')}
+      options={isChosen ? options : [{ value: '', label: t('scope.choose'), disabled: true }, ...options]}
+      value={String(props.value ?? '')}
       onChange={(value) => props.onChange(Number(value))}
     />
   )
