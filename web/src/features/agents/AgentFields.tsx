@@ -18,7 +18,8 @@ import { IdentityOrder } from './IdentityOrder'
 import { InstructionsField } from './InstructionsField'
 import { ServiceAuthFields } from './ServiceAuthFields'
 
-export const FIELDS = ['agent_name', 'card_url', 'instructions', 'auth_config', 'secret_schema'] as const
+/** A name is refused as `name` within its scope, and as `agent_name` otherwise. */
+export const FIELDS = ['name', 'agent_name', 'card_url', 'instructions', 'auth_config', 'secret_schema'] as const
 
 export function AgentFields(props: {
   saved?: Agent
@@ -39,17 +40,20 @@ export function AgentFields(props: {
       <fieldset disabled={readOnly} className="min-w-0 space-y-4">
         <div className="grid gap-4 sm:grid-cols-2">
           {problems.at(
-            'agent_name',
-            <TextField
-              label={t('common.name')}
-              hint={t('agents.nameHint')}
-              required
-              maxLength={100}
-              placeholder="metrics-analyzer"
-              value={draft.name}
-              onChange={({ target }) => onChange({ name: target.value })}
-              {...VERBATIM}
-            />,
+            'name',
+            problems.at(
+              'agent_name',
+              <TextField
+                label={t('common.name')}
+                hint={t('agents.nameHint')}
+                required
+                maxLength={100}
+                placeholder="metrics-analyzer"
+                value={draft.name}
+                onChange={({ target }) => onChange({ name: target.value })}
+                {...VERBATIM}
+              />,
+            ),
           )}
           <ScopePicker value={draft.team_id} onChange={(team_id) => onChange({ team_id })} resource={saved} />
         </div>

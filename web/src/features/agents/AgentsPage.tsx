@@ -30,6 +30,10 @@ export function AgentsPage() {
   )
   return (
     <div className="space-y-6">
+      <div className="card divide-y">
+        <InboundPanel />
+        {canCreate && <FlashaiPanel onUse={(template) => setAdding({ template })} />}
+      </div>
       <ScopeFilter searchLabel={t('agents.search')} filters={filters} onChange={setFilters} />
       {!canCreate && <Notice>{t('agents.cannotCreate')}</Notice>}
       <Section
@@ -48,10 +52,6 @@ export function AgentsPage() {
           {(agent) => <AgentRow key={agent.agent_id} agent={agent} />}
         </Rows>
       </Section>
-      <div className="card divide-y">
-        <InboundPanel />
-        {canCreate && <FlashaiPanel onUse={(template) => setAdding({ template })} />}
-      </div>
       {adding && <AgentDialog template={adding.template} onSaved={clear} onClose={() => setAdding(undefined)} />}
     </div>
   )

@@ -24,7 +24,7 @@ export function FlashaiPanel({ onUse }: { onUse: (template: Template) => void })
   return (
     <Panel icon={Sparkles} title={t('agents.flashai.title')}>
       <p className="text-muted">{t('agents.flashai.text')}</p>
-      <ol className="list-decimal space-y-1 pl-5 marker:text-muted">
+      <ol className="list-decimal space-y-1 pl-5 *:pl-1 marker:text-muted">
         <li>{t('agents.flashai.release')}</li>
         <li>{t('agents.flashai.setting', { page: `${origin}/config`, origin })}</li>
         <li>{t('agents.flashai.network')}</li>

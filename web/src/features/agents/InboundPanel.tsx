@@ -28,7 +28,7 @@ export function InboundPanel() {
         <h3 className="font-medium">{t('agents.inbound.authentication')}</h3>
         <p className="text-muted">
           {t('agents.inbound.authenticationText')}{' '}
-          <Link to="/settings/keys" className="link underline">
+          <Link to="/settings/keys" className="link whitespace-nowrap underline">
             {t('agents.inbound.keys')}
           </Link>
         </p>

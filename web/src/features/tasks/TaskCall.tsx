@@ -11,7 +11,7 @@ import { gistOf } from './gist'
 import { Figures, KindBadge, Name, Note, StatusLabel, StatusRing } from './marks'
 import { useShownPanel, useShowPanel } from './panel'
 import { TaskRequest } from './TaskRequest'
-import { nameOf, waitingBelow } from './tasks'
+import { nameOf, needsYou, waitingBelow } from './tasks'
 
 /** A call that may have started or stopped a task. If it did, it is that task's handle. */
 export function TaskCall({ tool }: { tool: ToolItem }) {
@@ -35,7 +35,9 @@ function DispatchLine({ task }: { task: Task }) {
   const asking = [task, ...waitingBelow(task, useTasks())].filter((each) => each.status === 'awaiting_authorization')
   const show = useShowPanel()
   const shown = useShownPanel()
-  const { task_id, status, agent_name, activity } = task
+  const { task_id, status, agent_name } = task
+  // What it last said it was doing would contradict its waiting.
+  const activity = task.remote_agent_id && needsYou(task) ? '' : task.activity
   return (
     <div className="@container py-0.5">
       <button
