@@ -226,3 +226,9 @@ def test_a_members_credential_is_given_in_the_console(caller, api, model, new_mc
     assert (state(task), "Ops needs" in said(task)) == ("auth_required", True)
     api.call("credential/secret/put", resource_id=server_id, secret="ada-5be1c0d2a7")
     assert said(caller.await_state(task, "completed")) == "Done."
+
+
+def test_a_link_may_be_to_anything_and_text_may_be_called_just_that(caller, model):
+    caller.send({"text": "See this", "mediaType": "text"}, {"url": "https://example.com/a", "mediaType": "video/mp4"})
+
+    assert "which has not been fetched: https://example.com/a" in model.requests[0].question

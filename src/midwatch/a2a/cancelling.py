@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select
 
 from midwatch.a2a import records
-from midwatch.a2a.faults import Outage, RemoteFault
+from midwatch.a2a.faults import NotTheAgent, Outage, RemoteFault
 from midwatch.a2a.models import Delegation
 from midwatch.a2a.reaching import reach
 from midwatch.accounts.audit import Actor
@@ -91,4 +91,4 @@ class Cancellations:
                     await remote.cancel(task_id)
                 return bool(task_id)
         except (RemoteFault, NeedsCredential) as fault:
-            return not isinstance(fault, Outage)
+            return not isinstance(fault, Outage | NotTheAgent)

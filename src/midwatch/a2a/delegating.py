@@ -7,9 +7,10 @@ import asyncio
 import json
 import time
 from dataclasses import dataclass, field
+from functools import partial
 
 from midwatch.a2a import records
-from midwatch.a2a.faults import Outage, RemoteFault
+from midwatch.a2a.faults import NotTheAgent, Outage, RemoteFault
 from midwatch.a2a.files import Fetched, fetch_files
 from midwatch.a2a.following import LONGEST_PAUSE_SECONDS, Follower
 from midwatch.a2a.models import AgentRow, Delegation
@@ -83,7 +84,14 @@ class Delegate:
 
     async def _go_on(self, delegation: Delegation) -> None:
         context, database = self.context, self.context.agents.database
-        follower = Follower(database, context.claim, delegation, *self._next_message(delegation), self._seen)
+        follower = Follower(
+            database,
+            context.claim,
+            delegation,
+            *self._next_message(delegation),
+            self._seen,
+            partial(self._tell, "working"),
+        )
         credentials, pause = context.agents.services[Credentials], 0.25
         while True:
             row = await database.read(records.agent_of, delegation)
@@ -92,15 +100,16 @@ class Delegate:
                 async with reach(*place, prefers_service=delegation.prefers_service) as remote:
                     snapshot = await follower.follow(remote)
                     files = snapshot.files() if snapshot.has_ended else []
-                    fetched = await fetch_files(remote, files, context.agents.settings)
+                    fetched = await fetch_files(remote, files, context.agents.settings, self._secrets)
                 break
             except NeedsCredential as need:
                 await self._wait_for(
                     AUTHORIZE, await database.write(authorization_for, row, context.person_id, need.rejected)
                 )
                 return
-            except Outage as outage:
-                if not (delegation.sending or delegation.remote_task_id):  # nothing is lost by saying so at once
+            except (Outage, NotTheAgent) as outage:
+                may_be_working = delegation.remote_task_id or (delegation.sending and isinstance(outage, Outage))
+                if not may_be_working:  # nothing is lost by saying so at once
                     raise
                 if time.monotonic() - self._heard_at > OUTAGE_SECONDS:
                     raise RemoteFault(
@@ -155,7 +164,7 @@ class Delegate:
                 AUTHORIZE_THERE, Authorization(method="remote", message=remark, person_id=0, person_name="", **who)
             )
             return
-        question = Question(question=remark or await self._clean(snapshot.answer()) or "It needs more to go on.")
+        question = Question(question=await self._clean(snapshot.answer()) or "It needs more to go on.")
         call = _call(ASK_USER.name, questions=[{"question": question.question}])
         await self.context.journal.append(
             ModelMessage(parts=(call,)), Asked(call_id=call.call_id, questions=(question,))
@@ -180,7 +189,8 @@ class Delegate:
         text = "\n\n".join(filter(None, [clip(answer, ANSWER_CHARACTERS), await self._clean("\n".join(notes))]))
         if snapshot.state != "completed":
             ending = {"failed": "It failed", "canceled": "It was cancelled there", "rejected": "It declined the task"}
-            raise RemoteFault(f"{ending[snapshot.state]}. {await self._clean(snapshot.remark) or text}".strip())
+            said = [snapshot.remark, *notes, *snapshot.results()] if snapshot.remark else [text]
+            raise RemoteFault("{}. {}".format(ending[snapshot.state], "\n\n".join(said)).strip())
         await journal.append(ModelMessage(parts=(Prose(text=text or "It finished, and gave no answer."),)))
 
     async def _keep(self, fetched: Fetched) -> list[str]:

@@ -9,6 +9,14 @@ class Declined(RemoteFault):
     """It has not acted on the request."""
 
 
+class NotTheAgent(RemoteFault):
+    """Something else answered. At first that is a wrong address, and later it is a deployment that will pass."""
+
+
+class NotFound(Declined, NotTheAgent):
+    pass
+
+
 class Outage(RemoteFault):
     """It may pass."""
 

@@ -2,7 +2,9 @@
 
 import mimetypes
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -13,7 +15,7 @@ from midwatch.a2a.remote import Remote
 from midwatch.artifacts.presenting import MAX_FILES_PER_CALL
 from midwatch.credentials.sending import NeedsCredential
 from midwatch.settings import MEGABYTE, Settings
-from midwatch.text import shorten
+from midwatch.text import hide, shorten
 
 NAME_CHARACTERS = 60
 
@@ -25,10 +27,12 @@ class Fetched:
     problems: list[str] = field(default_factory=list)
 
 
-async def fetch_files(remote: Remote, files: list[tuple[str, types.Part]], settings: Settings) -> Fetched:
+async def fetch_files(
+    remote: Remote, files: list[tuple[str, types.Part]], settings: Settings, secrets: Collection[str]
+) -> Fetched:
     fetched, room = Fetched(), settings.max_message_mb * MEGABYTE
     for given, part in files[:MAX_FILES_PER_CALL]:
-        name, most = _name(given, part, fetched), min(room, settings.max_file_mb * MEGABYTE)
+        name, most = _unused(_name(given, part, secrets), fetched.contents), min(room, settings.max_file_mb * MEGABYTE)
         try:
             content = await remote.download(part.url, max(1, most)) if part.url else part.raw
             if not 0 < len(content) <= most:
@@ -45,9 +49,14 @@ async def fetch_files(remote: Remote, files: list[tuple[str, types.Part]], setti
     return fetched
 
 
-def _name(given: str, part: types.Part, fetched: Fetched) -> str:
-    written = (given or unquote(urlsplit(part.url.replace("[", "")).path)).replace("\\", "/").rpartition("/")[2]
+def _name(given: str, part: types.Part, secrets: Collection[str]) -> str:
+    whole = hide(given or unquote(urlsplit(part.url.replace("[", "")).path), secrets)
+    written = whole.replace("\\", "/").rpartition("/")[2]
     plain = PurePosixPath(re.sub(r"[^\w.() -]", "_", written).strip(". ")[-NAME_CHARACTERS:] or "file")
-    suffix = plain.suffix or mimetypes.guess_extension(part.media_type.partition(";")[0]) or ""
-    name = plain.stem + suffix
-    return f"{plain.stem}-{len(fetched.contents) + 1}{suffix}" if name in fetched.contents else name
+    return plain.stem + (plain.suffix or mimetypes.guess_extension(part.media_type.partition(";")[0]) or "")
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    path = PurePosixPath(name)
+    names = (f"{path.stem}-{number}{path.suffix}" if number > 1 else name for number in count(1))
+    return next(each for each in names if each not in taken)

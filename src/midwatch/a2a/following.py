@@ -15,7 +15,7 @@ from a2a import types
 from midwatch.a2a import records
 from midwatch.a2a.faults import Declined, Outage, RemoteFault
 from midwatch.a2a.models import Delegation
-from midwatch.a2a.remote import Remote, has_message
+from midwatch.a2a.remote import Remote
 from midwatch.a2a.snapshots import Snapshot
 from midwatch.credentials.sending import NeedsCredential
 from midwatch.db.database import Database
@@ -28,10 +28,7 @@ SILENCE_SECONDS = 60
 """A connection can die unnoticed, so the task is fetched again after this long."""
 STALE_SECONDS = 30
 STOP_GRACE_SECONDS = 1.5
-UNKNOWN = (
-    "Outcome unknown: the connection was lost as the task was being sent, and the agent doesn't list it. "
-    "It was not sent again."
-)
+UNKNOWN = "Outcome unknown: the agent didn't acknowledge the task, and doesn't list it. It was not sent again."
 
 Events = AsyncGenerator[types.StreamResponse]
 
@@ -46,26 +43,37 @@ class Follower:
     message_id: str
     text: str
     seen: Callable[[Snapshot], Awaitable[None]]
+    remarked: Callable[[str], Awaitable[None]]
     snapshot: Snapshot = field(default_factory=Snapshot)
+    _why_unacknowledged: str = ""
     _stale_until: float = field(default_factory=lambda: time.monotonic() + STALE_SECONDS)
 
     async def follow(self, remote: Remote) -> Snapshot:
         if await self._is_unsent(remote):
             async with aclosing(remote.send(self._message())) as events:
                 await self._send(events)
-                await self._read(events)
+                if problem := await self._read(events):
+                    await self.remarked(problem)
         pause = FIRST_PAUSE_SECONDS
         # The end of a stream says nothing of the task.
         while not self._is_settled:
             await self._take(types.StreamResponse(task=await remote.get(self.delegation.remote_task_id)))
             if remote.streams and not self._is_settled:
-                with suppress(Declined):  # it has just ended, or takes no subscribers
-                    async with aclosing(remote.subscribe(self.delegation.remote_task_id)) as events:
-                        await self._read(events)
+                async with aclosing(remote.subscribe(self.delegation.remote_task_id)) as events:
+                    await self._read(events)  # a refusal: it has just ended, or takes no subscribers
             if not self._is_settled:
                 await asyncio.sleep(pause)
                 pause = min(1.5 * pause, LONGEST_PAUSE_SECONDS)
+        if remote.streams and self.snapshot.task.id and self.snapshot.has_ended and not self.snapshot.has_results:
+            await self._fetch_results(remote)
         return self.snapshot
+
+    async def _fetch_results(self, remote: Remote) -> None:
+        """Some agents store results that they never stream."""
+        with suppress(RemoteFault):
+            stored = Snapshot(await remote.get(self.snapshot.task.id))
+            if stored.has_ended and (stored.has_results or not self.snapshot.answer()):
+                self.snapshot = stored
 
     @property
     def _is_settled(self) -> bool:
@@ -88,11 +96,7 @@ class Follower:
             return False
         if delegation.remote_task_id:  # it may have the answer already, or have gone on without one
             now = Snapshot(await remote.get(delegation.remote_task_id))
-            if (
-                now.waits
-                and not has_message(now.task, self.message_id)
-                and (now.mark == delegation.asked or delegation.sending != self.message_id)
-            ):
+            if now.waits and delegation.sending != self.message_id:
                 await self.database.insist(records.note, delegation, asked=now.mark)
                 return True
         elif delegation.sending != self.message_id:
@@ -100,7 +104,7 @@ class Follower:
         elif task := await remote.task_begun_by(self.message_id):
             now = Snapshot(task)
         else:
-            raise RemoteFault(UNKNOWN)
+            raise RemoteFault(f"{UNKNOWN} {self._why_unacknowledged}".strip())
         await self._arrived(now.task)
         return False
 
@@ -109,6 +113,7 @@ class Follower:
             try:
                 first = await anext(events, None)
             except (Declined, NeedsCredential, Outage) as error:
+                self._why_unacknowledged = str(error)
                 if not (isinstance(error, Outage) and error.reached):
                     await self.database.insist(records.note, self.delegation, sending="")
                 raise
@@ -138,14 +143,18 @@ class Follower:
             )
             await self.database.insist(records.note, self.delegation, sent=self.message_id, **ids)
 
-    async def _read(self, events: Events) -> None:
-        with suppress(Outage, TimeoutError):
-            while not self._is_settled:
+    async def _read(self, events: Events) -> str:
+        """Gives the problem that ended the stream, if any. Only fetching the task tells whether it matters."""
+        while not self._is_settled:
+            try:
                 async with asyncio.timeout(SILENCE_SECONDS):
                     event = await anext(events, None)
-                if event is None:
-                    return
-                await self._take(event)
+            except (RemoteFault, TimeoutError) as problem:
+                return str(problem)
+            if event is None:
+                break
+            await self._take(event)
+        return ""
 
     async def _take(self, event: types.StreamResponse) -> None:
         self.snapshot.take(event)

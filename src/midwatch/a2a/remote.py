@@ -1,6 +1,7 @@
 """One remote agent, reached from an environment through a2a-sdk's transports. Slow to import: see `features.load`."""
 
 import asyncio
+import json
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from a2a.utils import errors
 from google.protobuf.json_format import ParseError
 
 from midwatch.a2a.cards import Card, Interface, card_address, read_card
-from midwatch.a2a.faults import Declined, Outage, RemoteFault
+from midwatch.a2a.faults import Declined, NotFound, NotTheAgent, Outage, RemoteFault
 from midwatch.a2a.identity import Identity
 from midwatch.environments.bodies import limit_body
 from midwatch.environments.http import client_from, network_problem
@@ -44,7 +45,7 @@ def _as_faults() -> Iterator[None]:
         yield
     except TimeoutError:
         raise Outage("It gave no answer in time.", reached=True) from None
-    except (httpx2.HTTPError, errors.A2AError) as error:
+    except (httpx2.HTTPError, errors.A2AError, json.JSONDecodeError) as error:
         raise _explained(error) from None
     except (ParseError, ValueError, TypeError, httpx2.InvalidURL) as error:
         raise RemoteFault(f"Its answer is not valid A2A 1.0: {shorten(str(error), 300)}") from None
@@ -57,6 +58,8 @@ def _explained(error: Exception) -> RemoteFault:
     if isinstance(transport := error if isinstance(error, httpx2.TransportError) else cause, httpx2.TransportError):
         never_sent = isinstance(transport, httpx2.ConnectError | httpx2.ConnectTimeout)
         return Outage(network_problem(transport), reached=not never_sent)
+    if isinstance(cause, json.JSONDecodeError):
+        return NotTheAgent("Its answer is not JSON.")
     if isinstance(error, errors.InternalError):
         return Outage(f"It failed: {shorten(str(error), 500)}", reached=True)
     if isinstance(cause, httpx2.HTTPStatusError) and (not is_of_the_protocol or cause.response.status_code == 404):
@@ -69,7 +72,7 @@ def _refusal(response: httpx2.Response) -> RemoteFault:
     words = f"{response.url.copy_with(query=None)} answered HTTP {status} {response.reason_phrase}. {said}".strip()
     if response.is_server_error or status in (408, 429):
         return Outage(words, reached=status not in (408, 429, 503))
-    return Declined(words)
+    return NotFound(words) if status == 404 else Declined(words)
 
 
 class Remote:
@@ -83,7 +86,11 @@ class Remote:
 
     async def resolve(self) -> None:
         address = card_address(self._identity.row.url)
-        self.card, self.interface = read_card(await self.download(address, MAX_CARD_BYTES), address)
+        content = await self.download(address, MAX_CARD_BYTES)
+        try:
+            self.card, self.interface = read_card(content, address)
+        except RemoteFault as fault:
+            raise NotTheAgent(str(fault)) from None
 
     async def download(self, url: str, max_bytes: int) -> bytes:
         async def get() -> bytes:
@@ -100,11 +107,7 @@ class Remote:
             return
         request.configuration.return_immediately = True
         reply = await self._signed(lambda: self._transport.send_message(request), SEND_SECONDS)
-        yield (
-            types.StreamResponse(task=reply.task)
-            if reply.HasField("task")
-            else types.StreamResponse(message=reply.message)
-        )
+        yield types.StreamResponse(**{field.name: value for field, value in reply.ListFields()})
 
     def subscribe(self, task_id: str) -> AsyncGenerator[types.StreamResponse]:
         request = types.SubscribeToTaskRequest(tenant=self.interface.tenant, id=task_id)

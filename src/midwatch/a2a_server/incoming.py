@@ -88,8 +88,8 @@ def _media_type(part: Part) -> str:
 
 def _require_readable(part: Part) -> None:
     kind = _media_type(part)
-    is_text = kind.startswith("text/") or kind.endswith(("+json", "+xml", "+yaml"))
-    if not is_text and kind not in ("", *INPUT_TYPES, *_ALSO_READ):
+    is_text = kind.partition("/")[0] == "text" or kind.endswith(("+json", "+xml", "+yaml"))
+    if not (is_text or part.HasField("url")) and kind not in ("", *INPUT_TYPES, *_ALSO_READ):
         raise ContentTypeNotSupportedError(
             f"Midwatch can't read {shorten(kind, 100)}. Send text, or one of the card's defaultInputModes."
         )
