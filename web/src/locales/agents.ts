@@ -14,7 +14,7 @@ export const en = {
     nameHint: 'No other agent in the account may have it.',
     instructions: 'Instructions',
     instructionsHint:
-      'Begin with a summary: line between two lines of ---. Midwatch picks the agent by that, and reads the rest when it first delegates. Without one, the opening words serve.',
+      'Begin with “summary: …” between two lines of “---”. Midwatch picks the agent by that, and reads the rest when it first delegates. Without one, the opening words serve.',
     instructionsExample:
       '---\nsummary: Latency and errors of the payment services. Not for logs.\n---\nName the service, the region and the period.',
     limits: 'Summary {{characters}} of {{most}} characters · {{size}} of {{largest}} KB',
@@ -29,7 +29,7 @@ export const en = {
     cardUrl: 'Card URL',
     cardUrlHint: 'A URL with a path is read as it is. An origin alone gets /.well-known/agent-card.json.',
     streaming: 'Streaming',
-    streamingHint: "Follow its progress live. Off, or if the agent can't stream, Midwatch polls.",
+    streamingHint: 'Its progress comes as it happens. Without streaming, Midwatch asks for it every few seconds.',
     service: 'Service authorization',
     recommended: 'Recommended',
     serviceHint: 'One credential for the whole account, which works in every kind of session.',
@@ -83,7 +83,7 @@ export const en = {
       network: 'On a private network, offer the agent only in environments that can reach it, such as a runner there.',
       domain: 'FlashAI domain',
       domainHint:
-        "You choose the scope and the authorization next. Keep the instructions' summary: line, which decides when FlashAI is asked.",
+        "You choose the scope and the authorization next. Keep the instructions' summary, which decides when FlashAI is asked.",
       badDomain: 'Enter a domain such as {{example}}, or an http or https URL.',
       use: 'Use this template',
     },
@@ -129,7 +129,7 @@ export const zh: typeof en = {
     nameHint: '不能与账户内的其他智能体重名。',
     instructions: '调用说明',
     instructionsHint:
-      '开头在两行 --- 之间写一行 summary:。Midwatch 据此挑选智能体，首次委派时才阅读其余内容。不写则取正文开头。',
+      '开头在两行 --- 之间写一行“summary: …”。Midwatch 据此挑选智能体，首次委派时才阅读其余内容。不写则取正文开头。',
     instructionsExample: '---\nsummary: 分析支付服务的延迟和错误率，不处理日志。\n---\n请写明服务、地域和时间范围。',
     limits: '摘要 {{characters}} / {{most}} 字符 · {{size}} / {{largest}} KB',
     problems: {
@@ -193,7 +193,7 @@ export const zh: typeof en = {
       setting: '在 {{page}} 添加 a2a_server_base_url，值为 {{origin}}。',
       network: '如果它在内网，请只在能访问它的运行环境（例如该网络中的 Runner）中提供此智能体。',
       domain: 'FlashAI 域名',
-      domainHint: '范围和授权在下一步选择。请保留调用说明中的 summary: 一行，它决定何时调用 FlashAI。',
+      domainHint: '范围和授权在下一步选择。请保留调用说明中的摘要，它决定何时调用 FlashAI。',
       badDomain: '请输入 {{example}} 这样的域名，或 http、https 地址。',
       use: '使用此模板',
     },

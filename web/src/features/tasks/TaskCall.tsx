@@ -59,7 +59,7 @@ function DispatchLine({ task }: { task: Task }) {
       {/* What the task needs of the reader, or has to tell them, goes beneath the line. */}
       {status === 'failed' && <Note of={task} className="py-1 pl-9" />}
       {task.files.length > 0 && (
-        <div className="pt-1.5 pb-1 @xl:pl-9">
+        <div className="pt-1.5 pb-1 pl-9">
           <PresentedFiles files={task.files} shareToken={address.share_token} readOnly={!canContinue} />
         </div>
       )}
