@@ -146,8 +146,12 @@ def test_a_task_shows_its_trace_its_question_and_its_files(api, model, page, rem
     expect(page.get_by_role("heading", name="Notes", exact=True)).to_be_visible()
     page.keyboard.press("Escape")
 
-    dispatch_line(chat, "slow one").click()
+    dispatch_line(chat, "Completed").click()
     trace = detail(page).get_by_role("log", name="A2A task's trace")
+    expect(button(trace, "Preview p99.csv")).to_be_visible()
+    expect(trace.get_by_role("status")).to_have_count(0)  # such as of a workspace that was lost
+
+    dispatch_line(chat, "slow one").click()
     expect(trace).to_contain_text("Reading the metrics")
     expect(button(detail(page), "Stop task")).to_be_visible()
     remote.control(down=True)

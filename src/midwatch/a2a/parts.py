@@ -81,6 +81,7 @@ class RemoteAgents(Part):
         if (row := self._agents.get(arguments.agent_name.strip().casefold())) is None:
             names = shorten(", ".join([*SUBAGENT_TOOLS, *(each.name for each in self._agents.values())]), 2000)
             raise ToolError(f"There is no agent {arguments.agent_name!r} here. The agents are: {names}.")
+        await call.environment()  # or the task, in keeping its files, would take a new workspace for a lost one
         given = (row.name, arguments.prompt, arguments.description.strip(), row.id)
         task = await database.write(dispatch, self.context.claim, call.call_id, *given)
         output = started(task, f"the remote agent {row.name} as", f"Its report will wake you. {NO_POLLING}")
