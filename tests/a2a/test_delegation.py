@@ -133,7 +133,8 @@ def test_a_task_that_finishes_while_we_are_disconnected_is_fetched_again(api, mo
 
     either_remote.control(down=True)
     eventually(lambda: "unreachable" in states(api, task), "the outage to show")
-    assert tasks_of(api, session_id)[0]["status"] == "running"
+    (task,) = tasks_of(api, session_id)
+    assert (task["status"], task["activity"]) == ("running", "Unreachable. Trying again.")
     either_remote.control(finish=True)
     either_remote.control(down=False)
 

@@ -186,7 +186,7 @@ class Delegate:
             await journal.append(ModelMessage(parts=(call := _call(PRESENT, paths=paths[:MAX_FILES_PER_CALL]),)))
             await self.gate.run(call)
         notes = [*([f"Its files are in the workspace: {', '.join(paths)}"] if paths else []), *fetched.problems]
-        text = "\n\n".join(filter(None, [clip(answer, ANSWER_CHARACTERS), await self._clean("\n".join(notes))]))
+        text = "\n\n".join(filter(None, [clip(answer, ANSWER_CHARACTERS), await self._clean("\n\n".join(notes))]))
         if snapshot.state != "completed":
             ending = {"failed": "It failed", "canceled": "It was cancelled there", "rejected": "It declined the task"}
             said = [snapshot.remark, *notes, *snapshot.results()] if snapshot.remark else [text]

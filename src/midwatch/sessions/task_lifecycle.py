@@ -85,7 +85,9 @@ def follow(tx: Transaction, child: SessionRow) -> None:
 def note_progress(tx: Transaction, child: SessionRow, events: Sequence[Event]) -> None:
     for status in of_kind(events, RemoteStatus):
         task = task_of(tx, child)
-        task.activity = shorten(status.text, ACTIVITY_CHARACTERS)
+        task.activity = shorten(
+            status.text if status.state == "working" else "Unreachable. Trying again.", ACTIVITY_CHARACTERS
+        )
         announce(tx, task, TaskProgressed(text=task.activity))
     for message in of_kind(events, ModelMessage):
         if message.calls:
