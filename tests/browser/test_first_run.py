@@ -17,7 +17,7 @@ from tests.browser.console import (
 )
 from tests.support.script import call, fail, say
 
-SCRIPT_BUDGET_BYTES = 330_000
+SCRIPT_BUDGET_BYTES = 300_000
 SCRIPTS = "performance.getEntriesByType('resource').filter(entry => entry.name.endsWith('.js'))"
 COUNT_COLOURED_PIXELS = """canvas => {
     const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height)

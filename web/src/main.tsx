@@ -11,7 +11,7 @@ import './styles.css'
 import { Toasts } from './ui/Toasts'
 
 applyTheme()
-startTranslations()
+await startTranslations()
 // A fresh load forgets the member's data, and leads to the sign-in page and back to this one.
 onSignedOut(() => queryClient.getQueryData(['me/get']) && location.reload())
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { en, zh } from './catalogues'
+import en from './en'
+import zh from './zh'
 
 function placeholders(entry: string | object): unknown {
   if (typeof entry === 'string') return (entry.match(/{{.*?}}/g) ?? []).toSorted()

@@ -1,8 +1,8 @@
-import i18next from 'i18next'
+import i18next, { type BackendModule } from 'i18next'
 import { initReactI18next } from 'react-i18next'
 import type { Language } from '@/api/types'
 import { browserStorage } from '@/lib/storage'
-import { en, zh } from './catalogues'
+import type en from './en'
 
 declare module 'i18next' {
   interface CustomTypeOptions {
@@ -20,24 +20,41 @@ function supported(tag: string): Language {
   return tag.toLowerCase().startsWith('zh') ? 'zh' : 'en'
 }
 
-export function startTranslations(): void {
+const CATALOGUES = { en: () => import('./en'), zh: () => import('./zh') }
+
+/** A language is fetched when it is first shown. */
+const onDemand: BackendModule = {
+  type: 'backend',
+  init() {},
+  read(language, _namespace, done) {
+    CATALOGUES[supported(language)]().then(
+      (catalogue) => done(null, catalogue.default),
+      (error: Error) => done(error, false),
+    )
+  },
+}
+
+export async function startTranslations(): Promise<void> {
   i18next.on('languageChanged', (language) => {
     document.documentElement.lang = language === 'zh' ? 'zh-CN' : 'en'
   })
-  void i18next.use(initReactI18next).init({
-    resources: { en: { translation: en }, zh: { translation: zh } },
-    lng: supported(browserStorage.get('language') ?? navigator.language),
-    initAsync: false,
-    // React escapes what it renders.
-    interpolation: { escapeValue: false },
-  })
+  await i18next
+    .use(onDemand)
+    .use(initReactI18next)
+    .init({
+      fallbackLng: false,
+      lng: supported(browserStorage.get('language') ?? navigator.language),
+      initAsync: false,
+      // React escapes what it renders.
+      interpolation: { escapeValue: false },
+    })
 }
 
 export function currentLanguage(): Language {
   return supported(i18next.language)
 }
 
-export function showLanguage(language: Language): void {
+export async function showLanguage(language: Language): Promise<void> {
   browserStorage.set('language', language)
-  void i18next.changeLanguage(language)
+  await i18next.changeLanguage(language)
 }

@@ -16,7 +16,7 @@ export function AuthLayout({ title, text, children }: { title: string; text?: st
         {children && <div className="mt-5">{children}</div>}
       </div>
       {LANGUAGES.filter(({ value }) => value !== currentLanguage()).map(({ value, label }) => (
-        <Button key={value} variant="ghost" lang={value} onClick={() => showLanguage(value)}>
+        <Button key={value} variant="ghost" lang={value} onClick={() => void showLanguage(value)}>
           <Languages />
           {label}
         </Button>

@@ -7,8 +7,8 @@ import { currentLanguage, LANGUAGES, showLanguage } from '@/locales'
 import { toastError } from '@/ui/Toasts'
 
 function chooseLanguage(language: Language): void {
-  call('me/update', { language }).then(() => {
-    showLanguage(language)
+  call('me/update', { language }).then(async () => {
+    await showLanguage(language)
     return refresh('me/get')
   }, toastError)
 }

@@ -1,0 +1,5 @@
+export default {
+  dataSources: {
+    title: 'Data sources',
+  },
+}

@@ -1,0 +1,5 @@
+export default {
+  incidents: {
+    title: 'Incidents',
+  },
+}

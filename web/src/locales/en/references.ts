@@ -1,0 +1,5 @@
+export default {
+  references: {
+    title: 'References',
+  },
+}

@@ -1,0 +1,5 @@
+export default {
+  statusPages: {
+    title: 'Status pages',
+  },
+}
