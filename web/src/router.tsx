@@ -1,13 +1,13 @@
-import { createRootRoute, createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router'
+import { createRoute, createRouter, lazyRouteComponent, redirect } from '@tanstack/react-router'
 import { call } from './api/client'
-import { meQuery, queryClient, serverQuery } from './api/queries'
 import { auditSearch } from './features/audit/search'
 import { arrivalPath } from './features/credentials/arrival'
+import { incidentRoutes } from './features/incidents/routes'
 import { knowledgeSearch } from './features/knowledge/search'
+import { referenceSearch } from './features/references/search'
 import { CrashPage, LoadingPage, NotFoundPage } from './features/shell/RouteStates'
-import { showLanguage } from './locales'
-
-const root = createRootRoute()
+import { statusPageRoutes } from './features/statusPages/routes'
+import { app, plugins, requireMember, root } from './parentRoutes'
 
 const login = createRoute({
   getParentRoute: () => root,
@@ -35,14 +35,6 @@ const join = createRoute({
   component: lazyRouteComponent(() => import('./features/auth/JoinPage'), 'JoinPage'),
 })
 
-/** `next` is where to come back to after signing in. */
-async function requireMember(next?: string): Promise<void> {
-  if (queryClient.getQueryData(meQuery.queryKey) && queryClient.getQueryData(serverQuery.queryKey)) return
-  if (!(await call('auth/status')).signed_in) throw redirect({ to: '/login', search: { next } })
-  const [me] = await Promise.all([queryClient.fetchQuery(meQuery), queryClient.fetchQuery(serverQuery)])
-  showLanguage(me.language)
-}
-
 const oauthCallback = createRoute({
   getParentRoute: () => root,
   path: 'oauth/$issuerHash/callback',
@@ -50,16 +42,10 @@ const oauthCallback = createRoute({
   component: lazyRouteComponent(() => import('./features/credentials/CallbackPage'), 'CallbackPage'),
 })
 
-const app = createRoute({
-  getParentRoute: () => root,
-  id: 'app',
-  beforeLoad: ({ location }) => requireMember(location.href === '/' ? undefined : location.href),
-  component: lazyRouteComponent(() => import('./features/shell/Shell'), 'Shell'),
-})
-
 const newChat = createRoute({
   getParentRoute: () => app,
   path: '/',
+  validateSearch: referenceSearch,
   component: lazyRouteComponent(() => import('./features/start/NewChatPage'), 'NewChatPage'),
 })
 
@@ -80,12 +66,6 @@ const knowledge = createRoute({
   path: 'knowledge',
   validateSearch: knowledgeSearch,
   component: lazyRouteComponent(() => import('./features/knowledge/KnowledgePage'), 'KnowledgePage'),
-})
-
-const plugins = createRoute({
-  getParentRoute: () => app,
-  path: 'plugins',
-  component: lazyRouteComponent(() => import('./features/plugins/PluginsLayout'), 'PluginsLayout'),
 })
 
 const firstPlugin = createRoute({
@@ -113,6 +93,12 @@ const agents = createRoute({
   getParentRoute: () => plugins,
   path: 'agents',
   component: lazyRouteComponent(() => import('./features/agents/AgentsPage'), 'AgentsPage'),
+})
+
+const dataSources = createRoute({
+  getParentRoute: () => plugins,
+  path: 'data-sources',
+  component: lazyRouteComponent(() => import('./features/dataSources/DataSourcesPage'), 'DataSourcesPage'),
 })
 
 const settingsPages = () => import('./features/settings')
@@ -143,9 +129,11 @@ export const router = createRouter({
     app.addChildren([
       newChat,
       session,
+      ...incidentRoutes,
+      ...statusPageRoutes,
       artifacts,
       knowledge,
-      plugins.addChildren([firstPlugin, skills, mcp, agents]),
+      plugins.addChildren([firstPlugin, skills, mcp, agents, dataSources]),
       settings.addChildren([
         settingsPage('/', 'ProfilePage'),
         settingsPage('account', 'AccountPage'),

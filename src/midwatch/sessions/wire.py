@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from midwatch.environments.interface import EnvironmentKind
+from midwatch.events.charts import SeriesChart
 from midwatch.events.types import CompactionTrigger, EnvironmentMode, EnvironmentPhase, TaskKind, TaskStatus
 from midwatch.events.waiting import ApprovalKind
 from midwatch.rules.verdicts import Why
@@ -199,6 +200,7 @@ class ToolResultDetail(Reply):
     approval: Approval | None = None
     """What the call needed in an unattended session. Approving it by `session/answer` runs it in a new turn."""
     images: list[ResultImage] | None = None
+    chart: SeriesChart | None = None
     origin: str = ""
     """Of an MCP tool, as `mcp:server/tool`."""
 

@@ -3771,6 +3771,13 @@ export interface components {
              */
             reason: "steps" | "repetition" | "time";
         };
+        /** Line */
+        Line: {
+            /** Label */
+            label: string;
+            /** Values */
+            values: (number | null)[];
+        };
         /** ListAgentsRequest */
         ListAgentsRequest: {
             /**
@@ -5042,6 +5049,17 @@ export interface components {
             /** Snippet */
             snippet: string;
         };
+        /** SeriesChart */
+        SeriesChart: {
+            /** Title */
+            title: string;
+            /** Times Ms */
+            times_ms: number[];
+            /** Lines */
+            lines: components["schemas"]["Line"][];
+            /** Total Series */
+            total_series: number;
+        };
         /** ServerList */
         ServerList: {
             /** Servers */
@@ -5771,6 +5789,7 @@ export interface components {
             approval: components["schemas"]["Approval"] | null;
             /** Images */
             images: components["schemas"]["ResultImage"][] | null;
+            chart: components["schemas"]["SeriesChart"] | null;
             /**
              * Origin
              * @default

@@ -7,6 +7,7 @@ const TABS = [
   { to: '/plugins/skills', title: 'skills.title' },
   { to: '/plugins/mcp', title: 'mcp.title' },
   { to: '/plugins/agents', title: 'agents.title' },
+  { to: '/plugins/data-sources', title: 'dataSources.title' },
 ] as const
 
 export function PluginsLayout() {

@@ -13,11 +13,11 @@ const UNFOLDED_STEPS = 3
 const IN_VIEW = new Set<Item['kind']>(['question', 'approval', 'authorization', 'compacted', 'mounted', 'skill_loaded'])
 
 /**
- * What a person said or must decide, subagents, what the agent was given, and where memory, files or an outcome were
+ * What a person said or must decide, subagents, drafts, what the agent was given, and where memory, files or an outcome were
  * lost, stay in view.
  */
 function isStep(item: Item): boolean {
-  if (item.kind === 'tool' && item.status === 'unknown') return false
+  if (item.kind === 'tool' && (item.status === 'unknown' || item.name === 'statuspage_draft')) return false
   if (item.kind === 'tool') return item.name !== 'agent_dispatch' || item.status === 'error'
   if (item.kind === 'environment') return item.latest.mode !== 'reclaim'
   return !IN_VIEW.has(item.kind)
@@ -36,6 +36,8 @@ interface Props {
 export function Trail({ items, running, answered, durationMs, children }: Props) {
   const { t, i18n } = useTranslation()
   const [open, setOpen] = useState(false)
+  // The last chart is the one that the answer most likely rests on.
+  const lastChart = items.findLast((item) => item.kind === 'tool' && item.chart)
   const steps = items.filter(isStep)
   const calls = steps.filter((item) => item.kind === 'tool')
   const count = steps.length
@@ -59,7 +61,7 @@ export function Trail({ items, running, answered, durationMs, children }: Props)
           {items.map((item, index) => {
             const key = 'callId' in item ? `${item.kind} ${item.callId} ${isRequest(item) ? item.number : ''}` : index
             if (!isStep(item)) return <ItemCard key={key} item={item} live={running} />
-            if (folded) return null
+            if (folded && item !== lastChart) return null
             return (
               // Someone who has opened a step is reading it, so the end of the turn doesn't fold it away.
               <div key={key} onClickCapture={() => setOpen(true)}>

@@ -26,6 +26,7 @@ export interface ToolItem {
   /** Of an MCP tool that has answered, as `mcp:server/tool`. */
   origin?: string
   images?: Schemas['ResultImage'][]
+  chart?: Schemas['SeriesChart']
 }
 
 export interface TextItem {
@@ -351,6 +352,7 @@ function addToolResult(result: Outline, event: SessionEvent, detail: Schemas['To
       durationMs: detail.duration_ms,
       origin: detail.origin,
       images: detail.images ?? undefined,
+      chart: detail.chart ?? undefined,
       output: typeof output === 'string' ? output : JSON.stringify(output, null, 2),
     }
     const call = result.trail.findLast((item) => item.kind === 'tool' && item.callId === reply.id)

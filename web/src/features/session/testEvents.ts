@@ -63,6 +63,7 @@ export function toolResult(turn: string, id: string, response: { output: string 
       answers: null,
       approval: null,
       images: null,
+      chart: null,
       origin: '',
     },
     [{ function_response: { id, name: 'bash', response } }],

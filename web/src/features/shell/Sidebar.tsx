@@ -1,5 +1,5 @@
 import { Link } from '@tanstack/react-router'
-import { Blocks, BookOpen, Files, Settings, SquarePen } from 'lucide-react'
+import { Blocks, BookOpen, Files, Megaphone, Settings, Siren, SquarePen } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { Logo } from '@/ui/Logo'
 import { useQuestionAlerts } from './attention/useQuestionAlerts'
@@ -25,6 +25,14 @@ export function SidebarContent() {
         <Link to="/" className={SIDEBAR_ROW}>
           <SquarePen className="text-muted" />
           {t('shell.newChat')}
+        </Link>
+        <Link to="/incidents" className={SIDEBAR_ROW}>
+          <Siren className="text-muted" />
+          {t('incidents.title')}
+        </Link>
+        <Link to="/status-page" className={SIDEBAR_ROW}>
+          <Megaphone className="text-muted" />
+          {t('statusPages.title')}
         </Link>
         <Link to="/artifacts" className={SIDEBAR_ROW}>
           <Files className="text-muted" />

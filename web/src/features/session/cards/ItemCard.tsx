@@ -1,5 +1,5 @@
 import { Brain, RefreshCw } from 'lucide-react'
-import { memo, type ReactElement } from 'react'
+import { lazy, memo, Suspense, type ReactElement } from 'react'
 import { useTranslation } from 'react-i18next'
 import { TaskCall } from '@/features/tasks/TaskCall'
 import { Disclosure } from '@/ui/Disclosure'
@@ -16,6 +16,8 @@ import { EnvironmentCard } from './EnvironmentCard'
 import { RemoteStatus } from './RemoteStatus'
 import { ToolCard } from './ToolCard'
 
+const DraftCard = lazy(() => import('@/features/statusPages/DraftCard'))
+
 const DETAIL = 'mb-2 ml-6 text-sm text-muted'
 
 /** `live` is whether the turn is still at work. */
@@ -23,6 +25,13 @@ export const ItemCard = memo(function ItemCard({ item, live }: { item: Item; liv
   const { t } = useTranslation()
   switch (item.kind) {
     case 'tool':
+      if (item.name === 'statuspage_draft') {
+        return (
+          <Suspense>
+            <DraftCard tool={item} />
+          </Suspense>
+        )
+      }
       return mayConcernTask(item) ? <TaskCall tool={item} /> : <ToolCard tool={item} />
     case 'environment':
       return <EnvironmentCard item={item} live={live} />

@@ -15,6 +15,7 @@ import {
   WandSparkles,
   Wrench,
 } from 'lucide-react'
+import { lazy, Suspense } from 'react'
 import { useTranslation } from 'react-i18next'
 import { formatDuration } from '@/lib/format'
 import { plainOutput } from '@/lib/terminal'
@@ -25,6 +26,8 @@ import { Spinner } from '@/ui/Spinner'
 import { mcpToolOf } from '../calls'
 import type { ToolItem } from '../outline'
 import { ResultImages } from './ResultImages'
+
+const ResultChart = lazy(() => import('@/features/dataSources/ResultChart'))
 
 /** Each tool's icon, and the argument that says most about a call. */
 const LOOKS = new Map([
@@ -99,7 +102,7 @@ export function CallLine({
 
 export function ToolCard({ tool }: { tool: ToolItem }) {
   const { t, i18n } = useTranslation()
-  const { name, args, status, durationMs, origin, images } = tool
+  const { name, args, status, durationMs, origin, images, chart } = tool
   const output = name === 'bash' && tool.output ? plainOutput(tool.output) : tool.output
   return (
     <>
@@ -119,6 +122,7 @@ export function ToolCard({ tool }: { tool: ToolItem }) {
         </div>
       </Disclosure>
       {images && <ResultImages images={images} />}
+      <Suspense>{chart && <ResultChart chart={chart} />}</Suspense>
       {status === 'unknown' && <p className="mb-1 ml-6 text-sm text-muted">{t('tool.unknownText')}</p>}
     </>
   )

@@ -1,0 +1,1 @@
+"""Alerts, the incidents that they group into, and the changes around them."""

@@ -1,0 +1,1 @@
+"""Public status pages, and the drafts that the agent writes for them."""
