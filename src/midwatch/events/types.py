@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from midwatch.environments.interface import EnvironmentKind
+from midwatch.events.references import IncidentBound, Reference
 from midwatch.events.stored import Stored
 from midwatch.events.team_context import AgentIntroduced, Briefed, Mounted, RemoteStatus, SkillLoaded, ToolsLoaded
 from midwatch.events.waiting import Approval, Asked, Decided, Resumed
@@ -139,6 +140,7 @@ class UserMessage(Stored):
     kind: Literal["user_message"] = "user_message"
     text: str
     files: tuple[AttachedFile, ...] = ()
+    refs: tuple[Reference, ...] = ()
     source: Literal["person", "task", "parent"] = "person"
     """A task's has only reports. A parent's is the prompt of a subagent."""
     reports: tuple[TaskReport, ...] = ()
@@ -384,6 +386,7 @@ Event = (
     | ToolsLoaded
     | AgentIntroduced
     | RemoteStatus
+    | IncidentBound
 )
 
 EVENT_READER: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

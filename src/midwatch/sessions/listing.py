@@ -52,6 +52,8 @@ def _filtered(caller: Caller, request: ListSessionsRequest) -> Select[str]:
         query = query.where(SessionRow.team_id == 0 if request.scope == "personal" else SessionRow.team_id != 0)
     if request.team_ids:
         query = query.where(SessionRow.team_id.in_(request.team_ids))
+    if request.incident_id:
+        query = query.where(SessionRow.incident_id == request.incident_id)
     if request.entry_kinds:
         query = query.where(SessionRow.entry_kind.in_(request.entry_kinds))
     if request.needs_input:
@@ -89,6 +91,7 @@ def _describe(
         person_id=str(session.person_id),
         team_id=session.team_id,
         team_name=team_name,
+        incident_id=root.incident_id,
         parent_session_id=session.parent_id or "",
         root_session_id=session.root_id or "",
         entry_kind=session.entry_kind,

@@ -23,6 +23,7 @@ class SessionRow(Base):
         Index(None, "person_id", "updated_at"),
         Index(None, "team_id", "updated_at"),
         Index(None, "turn_seq"),
+        Index(None, "incident_id"),
     )
 
     id: Mapped[str] = mapped_column(primary_key=True)
@@ -36,6 +37,8 @@ class SessionRow(Base):
     root_id: Mapped[str | None] = mapped_column(index=True)
     task_id: Mapped[Blank]
     """These three are set for a subagent's session."""
+    incident_id: Mapped[Blank]
+    """Of a root. No foreign key: incidents are built on sessions."""
     entry_kind: Mapped[EntryKind] = mapped_column(Text)
     incognito: Mapped[bool]
     unlisted: Mapped[bool] = mapped_column(default=False)

@@ -30,6 +30,8 @@ class NewSessionFields(Request):
     """For `im`: several people talk in it, so remote agents are called as the service where they can be."""
     language: Language | None = None
     """The language of the replies. Omitted is the account's."""
+    incident_id: Identifier = ""
+    """Binds the session to this incident, and a new one also to its team unless `team_id` names another."""
 
 
 class CreateSessionRequest(NewSessionFields):
@@ -161,6 +163,8 @@ class SessionInfo(Reply):
     person_id: str
     team_id: int
     team_name: str
+    incident_id: str
+    """Blank if none is bound."""
     parent_session_id: str
     root_session_id: str
     """These two are blank unless it is a subagent's session."""
@@ -243,6 +247,7 @@ class ListSessionsRequest(PageRequest):
     scope: Literal["all", "personal", "team"] = "all"
     status: Literal["active", "archived", "all"] = "active"
     team_ids: list[Number] = Field(default=[], max_length=100)
+    incident_id: Identifier = ""
     entry_kinds: list[EntryKind] = Field(default=[], max_length=10)
     orderby: Literal["created_at", "updated_at"] = "updated_at"
     asc: bool = False

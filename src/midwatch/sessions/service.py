@@ -26,6 +26,7 @@ def create_session(tx: Transaction, caller: Caller, fields: NewSessionFields, se
         account_id=caller.account_id,
         person_id=caller.person_id,
         team_id=fields.team_id,
+        incident_id=fields.incident_id,
         entry_kind=fields.entry_kind,
         incognito=fields.incognito,
         group_chat=fields.group_chat and fields.entry_kind == "im",

@@ -2928,6 +2928,11 @@ export interface components {
             /** Language */
             language?: ("en" | "zh") | null;
             /**
+             * Incident Id
+             * @default
+             */
+            incident_id?: string;
+            /**
              * App Name
              * @constant
              */
@@ -3944,6 +3949,11 @@ export interface components {
              */
             team_ids?: number[];
             /**
+             * Incident Id
+             * @default
+             */
+            incident_id?: string;
+            /**
              * Entry Kinds
              * @default []
              */
@@ -4110,6 +4120,11 @@ export interface components {
             group_chat?: boolean;
             /** Language */
             language?: ("en" | "zh") | null;
+            /**
+             * Incident Id
+             * @default
+             */
+            incident_id?: string;
             /**
              * Session Id
              * @default
@@ -5090,6 +5105,8 @@ export interface components {
             team_id: number;
             /** Team Name */
             team_name: string;
+            /** Incident Id */
+            incident_id: string;
             /** Parent Session Id */
             parent_session_id: string;
             /** Root Session Id */

@@ -1,5 +1,6 @@
 export default {
   references: {
-    title: 'References',
+    investigate: 'Investigate',
+    investigateNamed: 'Investigate {{name}}',
   },
 }

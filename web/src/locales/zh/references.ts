@@ -2,6 +2,7 @@ import type en from '../en/references'
 
 export default {
   references: {
-    title: '引用',
+    investigate: '排查',
+    investigateNamed: '排查 {{name}}',
   },
 } satisfies typeof en

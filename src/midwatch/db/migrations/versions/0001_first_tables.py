@@ -291,6 +291,7 @@ def upgrade() -> None:
         sa.Column("parent_id", sa.Text(), nullable=True),
         sa.Column("root_id", sa.Text(), nullable=True),
         sa.Column("task_id", sa.Text(), nullable=False),
+        sa.Column("incident_id", sa.Text(), nullable=False),
         sa.Column("entry_kind", sa.Text(), nullable=False),
         sa.Column("incognito", sa.Boolean(), nullable=False),
         sa.Column("unlisted", sa.Boolean(), nullable=False),
@@ -340,6 +341,7 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_sessions_account_id_updated_at"), ["account_id", "updated_at"], unique=False
         )
+        batch_op.create_index(batch_op.f("ix_sessions_incident_id"), ["incident_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_parent_id"), ["parent_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_person_id_updated_at"), ["person_id", "updated_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_sessions_root_id"), ["root_id"], unique=False)
