@@ -12,5 +12,16 @@ export default defineConfig({
     outDir: '../src/midwatch/console/static',
     emptyOutDir: true,
     license: { fileName: 'licenses.txt' },
+    rolldownOptions: {
+      output: {
+        // Left alone, what the first load needs comes as a hundred small files, which compress badly.
+        codeSplitting: {
+          groups: [
+            { name: 'start', test: /src\/(main|features\/shell\/Shell|features\/start\/NewChatPage)\.tsx$/ },
+            { name: 'SessionPage', test: /src\/features\/session\/SessionPage\.tsx$/ },
+          ],
+        },
+      },
+    },
   },
 })
