@@ -5,7 +5,7 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 CONSOLE := src/midwatch/console/static/index.html
 CONSOLE_SOURCES := $(shell find web -name node_modules -prune -o -type f -print)
 
-.PHONY: run setup test-setup test test-servers lint lock api-types packages-run packages-test
+.PHONY: run setup test-setup test test-servers lint lock api-types packages-run packages-test packages-servers
 .NOTPARALLEL:
 
 run: setup
@@ -19,7 +19,7 @@ test: test-setup
 	npm --prefix web test
 	.venv/bin/pytest -n 2 --dist worksteal -m "not servers" $(ARGS)
 
-test-servers: test-setup tests/peers/node_modules/.done
+test-servers: test-setup packages-servers tests/peers/node_modules/.done
 	@scripts/test-servers
 	.venv/bin/pytest -n 2 --dist worksteal -m servers $(ARGS)
 
@@ -41,7 +41,7 @@ lock: | $(UV)
 	$(UV) pip compile -q --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock" \
 		--group dev -c requirements/run.txt -o requirements/dev.txt $(ARGS)
 
-packages-run packages-test:
+packages-run packages-test packages-servers:
 	@scripts/system-packages $(@:packages-%=%)
 
 .tools/bin/uv:

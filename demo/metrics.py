@@ -25,6 +25,12 @@ class Metrics:
             for bound in _BUCKET_SECONDS:
                 self._counters[_bucket(bound)] += seconds <= bound
 
+    def observe_call(self, callee: str, seconds: float) -> None:
+        name, labels = "http_client_request_duration_seconds", f'{{peer_service="{callee}"}}'
+        with self._lock:
+            self._seconds[f"{name}_sum{labels}"] = self._seconds.get(f"{name}_sum{labels}", 0.0) + seconds
+            self._counters[f"{name}_count{labels}"] += 1
+
     def report_pool(self, size: int) -> None:
         self._counters["db_pool_size"] = size
         self._seconds["db_pool_busy_seconds_total"] = 0.0

@@ -159,4 +159,8 @@ class Request:
     def call(self, callee: str, path: str, *, timeout: float) -> None:
         with self.span(f"call {callee}"):
             traceparent = f"00-{self.trace_id}-{self.span_id}-{self.sampled:02d}"
-            fetch(self.service.ports[callee], path, timeout=timeout, traceparent=traceparent)
+            start = time.monotonic()
+            try:
+                fetch(self.service.ports[callee], path, timeout=timeout, traceparent=traceparent)
+            finally:
+                self.service.metrics.observe_call(callee, time.monotonic() - start)
