@@ -39,6 +39,7 @@ LISTED = (
     "skill",
     "mcp/server",
     "a2a-agent",
+    "datasource",
     "audit",
 )
 SECRET = "private-to-the-first-account"
@@ -113,6 +114,9 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "resource_id": server_id,
         "agent_id": victim.call("a2a-agent/create", agent_name=SECRET, instructions=SECRET, card_url=VALID["url"])[
             "agent_id"
+        ],
+        "datasource_id": victim.call("datasource/create", name=SECRET, type="prometheus", url=VALID["url"])[
+            "datasource_id"
         ],
         "call_id": parts(victim.get(session_id)["events"], "function_call")[0]["id"],
         "task_id": victim.get(session_id)["tasks"][0]["task_id"],

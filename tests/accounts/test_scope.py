@@ -76,6 +76,15 @@ KINDS = {
         ),
         changes=[("mcp/server/update", {"description": "new"}), ("mcp/server/disable", {})],
     ),
+    "data_sources": SimpleNamespace(
+        prefix="datasource",
+        key="datasource_id",
+        items="datasources",
+        create=lambda api, team_id, name: api.post(
+            "datasource/create", name=name, type="prometheus", url="http://127.0.0.1:1", team_id=team_id
+        ),
+        changes=[("datasource/update", {"description": "new"}), ("datasource/disable", {})],
+    ),
 }
 
 

@@ -792,6 +792,125 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/datasource/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Data Sources */
+        post: operations["list_data_sources"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/datasource/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Data Source */
+        post: operations["get_data_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/datasource/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create Data Source */
+        post: operations["create_data_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/datasource/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Update Data Source */
+        post: operations["update_data_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/datasource/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable Data Source */
+        post: operations["enable_data_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/datasource/disable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Disable Data Source */
+        post: operations["disable_data_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/datasource/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Data Source */
+        post: operations["delete_data_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/knowledge/pack/ensure": {
         parameters: {
             query?: never;
@@ -2938,6 +3057,45 @@ export interface components {
              */
             app_name: "ai-sre";
         };
+        /** CreateSourceRequest */
+        CreateSourceRequest: {
+            /** Url */
+            url: string;
+            /** Environment Id */
+            environment_id?: string | null;
+            /** Description */
+            description?: string | null;
+            /** Auth Type */
+            auth_type?: ("none" | "basic" | "bearer") | null;
+            /** Username */
+            username?: string | null;
+            /** Password */
+            password?: string | null;
+            /** Token */
+            token?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            } | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Settings */
+            settings?: {
+                [key: string]: string;
+            } | null;
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "prometheus";
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+        };
         /** CreateTeamRequest */
         CreateTeamRequest: {
             /** Team Name */
@@ -4605,6 +4763,18 @@ export interface components {
             request_id: string;
             data: components["schemas"]["SkillList"];
         };
+        /** Ok[SourceInfo] */
+        Ok_SourceInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["SourceInfo"];
+        };
+        /** Ok[SourceList] */
+        Ok_SourceList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["SourceList"];
+        };
         /** Ok[TaskDetail] */
         Ok_TaskDetail_: {
             /** Request Id */
@@ -5379,6 +5549,80 @@ export interface components {
              */
             baseline: boolean;
         };
+        /** SourceInfo */
+        SourceInfo: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /** Datasource Id */
+            datasource_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "prometheus";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "enabled" | "disabled";
+            /** Description */
+            description: string;
+            /** Url */
+            url: string;
+            /** Environment Id */
+            environment_id: string;
+            /** Environment Name */
+            environment_name: string;
+            /**
+             * Auth Type
+             * @enum {string}
+             */
+            auth_type: "none" | "basic" | "bearer";
+            /** Username */
+            username: string;
+            /** Password */
+            password: string;
+            /** Token */
+            token: string;
+            /** Headers */
+            headers: {
+                [key: string]: string;
+            };
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify: boolean;
+            /** Settings */
+            settings: {
+                [key: string]: string;
+            };
+        };
+        /** SourceList */
+        SourceList: {
+            /** Datasources */
+            datasources: components["schemas"]["SourceInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** SourceRequest */
+        SourceRequest: {
+            /** Datasource Id */
+            datasource_id: string;
+        };
         /** StartOAuthRequest */
         StartOAuthRequest: {
             /** Resource Id */
@@ -5950,6 +6194,39 @@ export interface components {
             server_name?: string | null;
             /** Description */
             description?: string | null;
+            /** Team Id */
+            team_id?: number | null;
+        };
+        /** UpdateSourceRequest */
+        UpdateSourceRequest: {
+            /** Datasource Id */
+            datasource_id: string;
+            /** Url */
+            url?: string | null;
+            /** Environment Id */
+            environment_id?: string | null;
+            /** Description */
+            description?: string | null;
+            /** Auth Type */
+            auth_type?: ("none" | "basic" | "bearer") | null;
+            /** Username */
+            username?: string | null;
+            /** Password */
+            password?: string | null;
+            /** Token */
+            token?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            } | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Settings */
+            settings?: {
+                [key: string]: string;
+            } | null;
+            /** Name */
+            name?: string | null;
             /** Team Id */
             team_id?: number | null;
         };
@@ -7658,6 +7935,237 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["CredentialRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_data_sources: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ScopedListRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SourceList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_data_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SourceInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    create_data_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreateSourceRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SourceInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    update_data_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateSourceRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SourceInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    enable_data_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    disable_data_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_data_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceRequest"];
             };
         };
         responses: {
