@@ -44,7 +44,7 @@ def test_an_unreadable_file_is_skipped_with_its_reason(tmp_path, reason):
         ("", {"language": "zh"}, "文件为空"),
         (GOOD, {"paths": ["gone.csv"]}, "gone.csv: There is no such file"),
         (GOOD, {"paths": []}, "Nothing to analyse"),
-        ("caller,callee\na,b\n", {}, "A call graph alone"),
+        ("caller,callee\na,b\n", {}, "list of changes alone"),
         (GOOD, {"at": "teatime"}, 'read "teatime" as a time'),
         (GOOD, {"at": "2025-03-14 17:20"}, "runs from 2025-03-14 09:00:00 to 2025-03-14 09:29:00"),
         (GOOD, {"timezone": "../Mars"}, 'Unknown time zone "../Mars"'),

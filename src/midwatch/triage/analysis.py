@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from midwatch.triage.caveats import caveats
+from midwatch.triage.changes import weigh_changes
 from midwatch.triage.graph import CallGraph
 from midwatch.triage.onset import Verdict, judge
 from midwatch.triage.ranking import Alert, Setting, rank
@@ -70,6 +71,8 @@ def _analyse(request: TriageRequest, zone: tzinfo, loaded: Loaded) -> Report:
         if from_start.anomalous:
             verdict = from_start
             notes.append(say(request.language, "errors_from_start"))
+    verdict, change_notes = weigh_changes(verdict, telemetry.changes, request)
+    notes += change_notes
     notes += caveats(request, verdict, timed, graph, patterns)
     return Report(
         anomalous=verdict.anomalous,

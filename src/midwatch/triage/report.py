@@ -24,9 +24,9 @@ class Chart(_Part):
 
 
 class Evidence(_Part):
-    kind: Literal["metric", "log", "call"]
+    kind: Literal["metric", "log", "call", "change"]
     subject: str
-    """The series, log pattern or operation."""
+    """The series, log pattern, operation or change."""
     summary: str
     """One sentence of plain text, in the report's language."""
     source: str
@@ -47,7 +47,7 @@ class Suspect(_Part):
 
 class Source(_Part):
     name: str
-    kind: Literal["metrics", "logs", "spans", "calls"]
+    kind: Literal["metrics", "logs", "spans", "calls", "changes"]
     rows: int
     baseline: bool = False
 

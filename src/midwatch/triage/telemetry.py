@@ -1,4 +1,4 @@
-"""The four tables that every source of evidence is turned into. Times are Unix milliseconds."""
+"""The tables that every source of evidence is turned into. Times are Unix milliseconds."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-Kind = Literal["metrics", "logs", "spans", "calls"]
+Kind = Literal["metrics", "logs", "spans", "calls", "changes"]
 
 MAX_SERIES = 20_000
 
@@ -25,6 +25,7 @@ COLUMNS: dict[Kind, dict[str, pl.DataType]] = {
     "logs": {**_TRACED, "severity": pl.Int8(), "message": _TEXT, "line": _TEXT},
     "spans": {**_TRACED, "parent_id": _TEXT, "operation": _TEXT, "duration_ms": pl.Float64(), "failed": pl.Boolean()},
     "calls": {"caller": _TEXT, "callee": _TEXT},
+    "changes": {"time": pl.Int64(), "service": _TEXT, "change": _TEXT},
 }
 
 
@@ -47,6 +48,11 @@ class Telemetry:
     logs: pl.DataFrame
     spans: pl.DataFrame
     calls: pl.DataFrame
+    changes: pl.DataFrame
+
+
+def table_of(kind: Kind, rows: list[tuple[object, ...]]) -> Table:
+    return Table(kind, pl.DataFrame(rows, schema=COLUMNS[kind], orient="row"))
 
 
 def time_range(rows: pl.DataFrame) -> tuple[int, int] | None:

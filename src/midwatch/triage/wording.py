@@ -23,7 +23,7 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
         "没有可分析的内容。{causes}分析需要故障前和故障期间的指标（带时间列的 CSV）、"
         "日志（带时间的文本或 JSON 行）或调用链数据。",
     ),
-    "only_calls": ("A call graph alone shows no change.", "仅凭调用关系图看不出变化。"),
+    "only_calls": ("A call graph or a list of changes alone shows no symptom.", "仅凭调用关系图或变更记录看不出异常。"),
     "too_many_files": (
         "There are more than {limit} files. Choose those from around the incident.",
         "文件超过 {limit} 个。请只选择故障前后的文件。",
@@ -65,6 +65,14 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
         "表格格式有误：请检查是否有未闭合的引号。",
     ),
     "broken_json": ("The JSON is malformed at line {line}.", "JSON 在第 {line} 行格式有误。"),
+    "broken_export": (
+        "It looks like JSON from {format}, but a field is missing or has the wrong type.",
+        "它看起来是 {format} 的 JSON，但有字段缺失或类型不对。",
+    ),
+    "empty_export": (
+        "It is JSON from {format} with nothing to compare in it. Export a range of time around the incident.",
+        "这是 {format} 的 JSON，但其中没有可供对比的数据。请导出故障前后一段时间的数据。",
+    ),
     "no_rows": ("It has a header but no rows.", "只有表头，没有数据行。"),
     "no_whole_rows": ("No row has both a {first} and a {second}.", "没有任何一行同时带有 {first} 和 {second}。"),
     "no_times": ("No line has a time that can be read.", "没有任何一行带有可识别的时间。"),
@@ -136,7 +144,17 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
         '{service} logs an error {count} times with no clear rise: "{pattern}".',
         "{service} 有一类错误日志出现 {count} 次，但没有明显增多：“{pattern}”。",
     ),
+    "change_noted": (
+        '{service} was changed at {time} ("{change}"), but nothing ties that to the trouble.',
+        "{service} 在 {time} 有变更（“{change}”），但没有迹象表明它与故障有关。",
+    ),
+    "change_unowned": (
+        'A change at {time} names no service: "{change}".',
+        "{time} 有一项未标明服务的变更：“{change}”。",
+    ),
+    "more_changes": ("Earlier changes not listed here: {count}.", "另有 {count} 项更早的变更未列出。"),
     # Evidence.
+    "change_before": ('It was changed at {time}: "{change}".', "该服务在 {time} 有变更：“{change}”。"),
     "metric_rose": ("{metric} rose from {before} to {after}.", "{metric} 从 {before} 升至 {after}。"),
     "metric_fell": ("{metric} fell from {before} to {after}.", "{metric} 从 {before} 降至 {after}。"),
     "in_caller": ("In its caller {caller}: {summary}", "其调用方 {caller}：{summary}"),
@@ -201,6 +219,10 @@ _CATALOGUE: dict[str, tuple[str, str]] = {
     "not_why": (
         "This shows where things changed, not why. Check recent deploys and configuration changes of {service}.",
         "以上只说明哪里发生了变化，不能说明原因。请检查 {service} 最近的发布和配置变更。",
+    ),
+    "not_proven": (
+        "The change to {service} fits in time, which doesn't prove that it is the cause.",
+        "{service} 的变更在时间上吻合，但这还不能证明它就是原因。",
     ),
     "skipped": ("{name} was not read. {reason}", "未读取 {name}。{reason}"),
     "and_more": ("And {count} more.", "另有 {count} 项。"),

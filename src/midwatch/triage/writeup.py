@@ -31,7 +31,8 @@ def write_up(report: Report, language: Language, source: int = 0) -> str:
             ),
             _section(language, "other_suspects", [_suspect_item(other, source) for other in others[:_OTHERS_SHOWN]]),
         ]
-        caveats.insert(0, say(language, "not_why", service=_code(top.service)))
+        was_changed = any(item.kind == "change" for item in top.evidence)
+        caveats.insert(0, say(language, "not_proven" if was_changed else "not_why", service=_code(top.service)))
     else:
         blocks = [f"**{say(language, 'nothing_stands_out')}** {say(language, 'nothing_advice')}"]
     blocks += [_section(language, "unknown", caveats), say(language, "zone_used", zone=_text(report.timezone))]

@@ -3382,7 +3382,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "metric" | "log" | "call";
+            kind: "metric" | "log" | "call" | "change";
             /** Subject */
             subject: string;
             /** Summary */
@@ -5540,7 +5540,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "metrics" | "logs" | "spans" | "calls";
+            kind: "metrics" | "logs" | "spans" | "calls" | "changes";
             /** Rows */
             rows: number;
             /**

@@ -12,8 +12,8 @@ _NAMES = {
     "时间 时间戳 日期时间 开始时间 采集时间",
     "date": "date day 日期",
     "service": "service servicename svc app application appname resourceservicename localendpointservicename "
-    "kuberneteslabelsapp kubernetescontainername deployment workload container containername job component "
-    "pod podname 服务 服务名 服务名称 应用 应用名",
+    "kuberneteslabelsapp appkubernetesioname k8sapp kubernetescontainername deployment workload container "
+    "containername job component pod podname 服务 服务名 服务名称 应用 应用名",
     "host": "instance host hostname node server 主机 实例",
     "metric": "metric metricname series seriesname measurement kpi kpiname indicator 指标 指标名 指标名称",
     "value": "value val metricvalue reading 值 数值 指标值",
@@ -30,6 +30,7 @@ _NAMES = {
     "duration": "duration elapsed latency dur 耗时",
     "caller": "caller callerservice client source src from parentservice upstream 调用方",
     "callee": "callee calleeservice target destination dst to child childservice downstream 被调用方 被调方",
+    "change": "change changes changedescription changesummary deploy 变更 变更内容",
     "name": "name",
     "id": "id",
 }

@@ -53,8 +53,8 @@ def _parse_line(line: str) -> _Record | None:
     return record if isinstance(record, dict) else None
 
 
-def _document_records(text: str) -> Iterator[_Record]:
-    """Also reads indented objects one after another, as jq prints them."""
+def documents(text: str) -> Iterator[Any]:
+    """One document, or several in a row: a line each, or indented as jq prints them."""
     decoder = json.JSONDecoder()
     position = 0
     while position < len(text):
@@ -65,6 +65,12 @@ def _document_records(text: str) -> Iterator[_Record]:
             document, position = decoder.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
             raise Problem("broken_json", line=getattr(error, "lineno", 1)) from None
+        yield document
+
+
+def _document_records(text: str) -> Iterator[_Record]:
+    for whole in documents(text):
+        document = whole
         if isinstance(document, dict) and "time" not in find_roles(document):
             document = next((value for value in document.values() if isinstance(value, list)), document)
         yield from (item for item in (document if isinstance(document, list) else [document]) if isinstance(item, dict))

@@ -10,6 +10,7 @@ import polars as pl
 from midwatch.triage.reading import files
 from midwatch.triage.reading.clock import Clock
 from midwatch.triage.reading.delimited import read_delimited
+from midwatch.triage.reading.exports import read_export
 from midwatch.triage.reading.files import EvidenceFile
 from midwatch.triage.reading.json_records import read_json
 from midwatch.triage.reading.records import interpret
@@ -37,22 +38,24 @@ class _Reading:
     baseline: bool
     one_of_several: bool
     clock: Clock
-    table: Table = field(init=False)
+    tables: list[Table] = field(init=False)
 
     def read(self, content: bytes) -> None:
         text = files.decode(content)
-        if records := read_json(text) or read_delimited(text):
-            self.table = interpret(records, self.file.title, self.clock)
+        if tables := read_export(text, self.file.title):
+            self.tables = tables
+        elif records := read_json(text) or read_delimited(text):
+            self.tables = [interpret(records, self.file.title, self.clock)]
         else:
-            self.table = read_text_log(text, self.file.title, self.clock, one_of_several=self.one_of_several)
+            self.tables = [read_text_log(text, self.file.title, self.clock, one_of_several=self.one_of_several)]
 
 
 def load(request: TriageRequest, zone: tzinfo) -> Loaded:
     readings, skipped = _read_all(request, zone)
     _settle_dates(readings, zone)
     sources, notes = [], []
-    for reading in readings:
-        name, table = reading.file.name, reading.table
+    for reading, table in [(each, table) for each in readings for table in each.tables]:
+        name = reading.file.name
         sources.append(Source(name=name, kind=table.kind, rows=table.rows.height, baseline=reading.baseline))
         if table.left_out:
             notes.append(say(request.language, "rows_left_out", name=name, count=table.left_out))
@@ -118,9 +121,9 @@ def _parts(given: list[EvidenceFile], skipped: list[Skipped], request: TriageReq
 
 def _settle_dates(readings: list[_Reading], zone: tzinfo) -> None:
     """A file that leaves its date open takes it from one that doesn't."""
-    timed = [reading for reading in readings if reading.table.kind != "calls" and not reading.baseline]
+    timed = [reading for reading in readings if reading.tables[0].kind != "calls" and not reading.baseline]
     if certain := [reading for reading in timed if not reading.clock.assumption]:
-        times = certain[0].table.rows["time"]
+        times = certain[0].tables[0].rows["time"]
         for reading in timed:
             if reading.clock.assumption:
                 reading.clock = Clock(zone, near_ms=times[len(times) // 2])
@@ -130,11 +133,12 @@ def _settle_dates(readings: list[_Reading], zone: tzinfo) -> None:
 def _gather(kind: Kind, readings: list[_Reading]) -> pl.DataFrame:
     schema = COLUMNS[kind] | {"source": pl.String(), "baseline": pl.Boolean()}
     frames = [
-        reading.table.rows.with_columns(source=pl.lit(reading.file.name), baseline=reading.baseline).select(
+        table.rows.with_columns(source=pl.lit(reading.file.name), baseline=reading.baseline).select(
             pl.col(name).cast(dtype) for name, dtype in schema.items()
         )
         for reading in readings
-        if reading.table.kind == kind
+        for table in reading.tables
+        if table.kind == kind
     ]
     names = [name for name in ("service", "caller", "callee", "operation") if name in schema]
     rows = pl.concat([pl.DataFrame(schema=schema), *frames])

@@ -1,4 +1,4 @@
-"""Tells from a table's fields whether it holds metrics, logs, spans or calls, and converts it."""
+"""Tells from a table's fields whether it holds metrics, logs, spans, calls or changes, and converts it."""
 
 from dataclasses import dataclass
 
@@ -37,6 +37,9 @@ def interpret(records: Records, title: str, clock: Clock) -> Table:
         calls = pl.DataFrame({"caller": fields["caller"], "callee": fields["callee"]})
         return _complete("calls", calls, ["caller", "callee"], records)
     times = _read_times(fields, clock)
+    if _lists_changes(fields):
+        changes = pl.DataFrame({"time": times, "service": fields["service"].fill_null(""), "change": fields["change"]})
+        return _complete("changes", changes, ["time", "change"], records)
     if fields.has("duration") and (fields.has("span_id") or fields.has("trace_id", "id")) and not fields.has("message"):
         return _complete("spans", _spans(fields, times), ["time", "duration_ms"], records)
     if fields.has("value") and (fields.has("metric") or fields.has("name")):
@@ -66,6 +69,14 @@ class _Fields:
 
     def quantities(self, texts: pl.Series) -> pl.DataFrame:
         return read_quantities(texts, comma_may_be_decimal=self.records.comma_may_be_decimal)
+
+
+def _lists_changes(fields: _Fields) -> bool:
+    """Not a log with a field of that name, nor metrics with the odd remark or with a column of differences."""
+    changes = fields["change"]
+    if fields.has("message") or fields.has("value") or changes.count() * 2 <= len(changes):
+        return False
+    return fields.quantities(changes.drop_nulls())["value"].null_count() > 0
 
 
 def _read_times(fields: _Fields, clock: Clock) -> pl.Series:

@@ -4,11 +4,11 @@ import re
 
 from midwatch.triage.metric_kinds import kind_of
 from midwatch.triage.reading.fields import find_roles
+from midwatch.triage.reading.labels import spell, without_pod_suffix
 
 _LABEL = re.compile(r'([\w.]+)\s*=\s*(?:"([^"]*)"|([^,}\s]+))')
 _SEPARATOR = re.compile(r"\s+[-–|/]\s+|:\s+|\s+|(?<=\D)[./:|](?=\D)")
 _QUALIFIERS = re.compile(r"http|grpc|rpc|process|jvm|go|node|container|system|avg|mean|max|min|total|active|used", re.I)
-_POD_SUFFIX = re.compile(r"-[0-9a-f]{8,10}-[0-9a-z]{5}$|-[b-df-hj-np-tv-z2-9]{8,10}-[0-9a-z]{5}$")
 
 
 def split_series_names(names: list[str], title: str) -> list[tuple[str, str]]:
@@ -22,7 +22,7 @@ def _split(name: str, title: str, legend_of_services: bool) -> tuple[str, str]:
     if labels := {key: quoted or bare for key, quoted, bare in _LABEL.findall(name)}:
         return _split_labelled(name, labels, title)
     if legend_of_services:
-        return _POD_SUFFIX.sub("", name), title
+        return without_pod_suffix(name), title
     words = [word for word in _SEPARATOR.split(name) if word] or [name]
     if len(words) == 1:
         return _split_joined(name, title)
@@ -33,20 +33,24 @@ def _split(name: str, title: str, legend_of_services: bool) -> tuple[str, str]:
     return title, name
 
 
-def _split_labelled(name: str, labels: dict[str, str], title: str) -> tuple[str, str]:
-    roles = find_roles(labels)
+def take_service(labels: dict[str, str]) -> str:
+    """Removes the label that best names a service, and gives that name."""
+    roles = find_roles(key for key, value in labels.items() if value and key != "__name__")
     owner = roles.get("service") or roles.get("host") or roles.get("name")
-    service = _POD_SUFFIX.sub("", labels.pop(owner)) if owner else title
+    return without_pod_suffix(labels.pop(owner)) if owner else ""
+
+
+def _split_labelled(name: str, labels: dict[str, str], title: str) -> tuple[str, str]:
+    service = take_service(labels) or title
     metric = labels.pop("__name__", "") or (name.partition("{")[0].strip() if "{" in name else "")
     if metric in ("", "Value"):
         metric = title
-    rest = ", ".join(f'{key}="{value}"' for key, value in labels.items())
-    return service, f"{metric}{{{rest}}}" if rest else metric
+    return service, metric + spell(labels)
 
 
 def _split_joined(name: str, title: str) -> tuple[str, str]:
     if not _names_a_metric(name):
-        return (title, name) if "_" in name else (_POD_SUFFIX.sub("", name), title)
+        return (title, name) if "_" in name else (without_pod_suffix(name), title)
     for word in re.finditer(r"[^_-]+", name):
         if not _names_a_service(word[0]):
             return name[: word.start()].rstrip("_-") or title, name[word.start() :]

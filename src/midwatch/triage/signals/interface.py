@@ -13,7 +13,7 @@ Times = NDArray[np.int64]
 Values = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-Family = Literal["saturation", "latency", "outbound", "errors", "steps", "own_time", "transit", "other"]
+Family = Literal["saturation", "latency", "outbound", "errors", "steps", "own_time", "transit", "change", "other"]
 
 INCIDENT_MS = 15 * 60_000
 """How much of what follows the onset is taken as the incident, unless samples are too far apart for that."""

@@ -46,7 +46,7 @@ class _Series:
         self.service, self.metric = group.key
         self.times, self.values, self.baseline = group.times, group.values, group.baseline
         self.unit: str = group.row(len(self.times) - 1)["unit"] or unit_in_name(self.metric)
-        if _COUNTER.search(self.metric) and _is_cumulative(self.values):
+        if _COUNTER.search(self.metric) and self.unit not in ("/s", "%") and _is_cumulative(self.values):
             self._take_rates()
         self.starts_late = group.times[0] - start_ms >= self.step_ms
         self.kind = kind_of(self.metric, self.unit)

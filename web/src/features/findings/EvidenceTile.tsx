@@ -1,4 +1,4 @@
-import { ArrowRight, ChartLine, ScrollText, Waypoints } from 'lucide-react'
+import { ArrowRight, ChartLine, GitCommitHorizontal, ScrollText, Waypoints } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import type { Report, Schemas } from '@/api/types'
 import { formatQuantity } from '@/lib/format'
@@ -6,7 +6,7 @@ import { TimeChart } from '@/ui/chart/TimeChart'
 import { Disclosure } from '@/ui/Disclosure'
 import { CodeBlock } from '@/ui/markdown/CodeBlock'
 
-const ICONS = { metric: ChartLine, log: ScrollText, call: Waypoints }
+const ICONS = { metric: ChartLine, log: ScrollText, call: Waypoints, change: GitCommitHorizontal }
 
 export function EvidenceTile({ evidence, report }: { evidence: Schemas['Evidence']; report: Report }) {
   const { t } = useTranslation()
