@@ -17,6 +17,10 @@ PUBLIC = {
     "/safari/artifact/stream",  # its link stands for a key: see tests/artifacts/test_links.py
     *(f"/safari/auth/{name}" for name in ("status", "setup", "login", "logout", "invitation", "join")),
 }
+WEBHOOKS = {
+    "/safari/change/create",
+    *(f"/safari/alert/{sender}" for sender in ("alertmanager", "grafana", "nightingale", "generic")),
+}
 NOT_A_REFERENCE = {"client_msg_id", "last_event_id"}
 VALID = {
     "email": "new@example.com",
@@ -41,6 +45,9 @@ LISTED = (
     "a2a-agent",
     "datasource",
     "audit",
+    "incident",
+    "alert",
+    "change",
 )
 SECRET = "private-to-the-first-account"
 
@@ -92,6 +99,16 @@ def test_every_route_refuses_a_missing_or_wrong_key(server, document):
             assert (path, response.status_code, failure_of(response)[0]) == (path, 401, "Unauthorized")
 
 
+def test_a_key_for_alerts_opens_the_webhooks_and_no_other_route(server, document):
+    sender = Api(server.url)
+    sender.http.headers["Fd-App-Key"] = server.member().call("key/create", name="n", purpose="alerts")["app_key"]
+    answers = {path: request(sender, method, path, kind, {}) for method, path, kind, _ in operations(document)}
+    assert {path for path, response in answers.items() if response.status_code != 403} == WEBHOOKS
+    assert {answers[path].status_code for path in WEBHOOKS} == {400}
+    assert failure_of(answers["/safari/key/create"]) == ("AccessDenied", "This key can only send alerts and changes.")
+    assert sender.post("a2a/ai-sre").status_code == sender.post("a2a/ai-sre/message:send").status_code == 403
+
+
 def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model, document):
     victim = either_server.member(teams=[SECRET], email=f"{SECRET}@example.com")
     team_id, model_id = victim.member.team_ids[0], victim.add_model(model, model_name=SECRET)
@@ -125,6 +142,9 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "pack_id": victim.call("knowledge/pack/ensure", scope="team", scope_id=team_id)["pack_id"],
         "scope_id": team_id,
         "skill_id": upload_skill(victim, skill_zip(SECRET))["skill_id"],
+        "incident_id": victim.call("alert/generic", title=SECRET, host=SECRET)["incident_ids"][0],
+        "alert_id": victim.call("alert/list")["alerts"][0]["alert_id"],
+        "change_id": victim.call("change/create", title=SECRET)["change_id"],
     }
 
     def holdings():

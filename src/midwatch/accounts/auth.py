@@ -34,7 +34,7 @@ class Credential:
 
     def identify(self, tx: Transaction) -> Caller:
         if self.is_key:
-            return load_caller(tx, self.key(tx).person_id)
+            return _member_of(tx, self.key(tx))
         sign_in = tx.get(SignIn, self.digest)
         if sign_in is None or sign_in.expires_at < now_ms():
             raise Unauthorized("Your sign-in has ended. Sign in again.")
@@ -45,6 +45,12 @@ class Credential:
         if key is None:
             raise Unauthorized("The API key is wrong or has been deleted.")
         return key
+
+
+def _member_of(tx: Transaction, key: ApiKey) -> Caller:
+    if key.purpose != "api":
+        raise AccessDenied("This key can only send alerts and changes.")
+    return load_caller(tx, key.person_id)
 
 
 async def refuse_other_sites(request: Request, settings: TheSettings) -> None:
@@ -84,20 +90,35 @@ TheCredential = Annotated[Credential, Depends(_credential)]
 
 
 async def identify(credential: TheCredential, database: TheDatabase) -> Caller:
-    def look_up(tx: Transaction) -> tuple[Caller, bool]:
+    def look_up(tx: Transaction) -> tuple[Caller, ApiKey | None]:
         if not credential.is_key:
-            return credential.identify(tx), False
+            return credential.identify(tx), None
         key = credential.key(tx)
-        return load_caller(tx, key.person_id), key.last_used_at < now_ms() - LAST_USED_PRECISION_MS
+        return _member_of(tx, key), key
 
-    caller, last_use_is_stale = await database.read(look_up)
-    if last_use_is_stale:
-        touch = update(ApiKey).where(ApiKey.digest == credential.digest).values(last_used_at=now_ms())
-        await database.write(lambda tx: tx.execute(touch))
+    caller, key = await database.read(look_up)
+    if key:
+        await _note_use(database, key)
     return caller
 
 
+async def _senders_account(credential: TheCredential, database: TheDatabase) -> int:
+    if not credential.is_key:
+        return (await database.read(credential.identify)).account_id
+    key = await database.read(credential.key)
+    await _note_use(database, key)
+    return key.account_id
+
+
+async def _note_use(database: Database, key: ApiKey) -> None:
+    if key.last_used_at < now_ms() - LAST_USED_PRECISION_MS:
+        touch = update(ApiKey).where(ApiKey.id == key.id).values(last_used_at=now_ms())
+        await database.write(lambda tx: tx.execute(touch))
+
+
 TheCaller = Annotated[Caller, Depends(identify)]
+TheSendersAccount = Annotated[int, Depends(_senders_account)]
+"""For webhooks, which take any key. It gives no caller, so nothing can be done in a member's name."""
 
 
 class UploadsNeedAKeyFirst(APIRoute):

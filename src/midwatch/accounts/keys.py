@@ -1,18 +1,18 @@
-"""API keys. A key acts as its member."""
+"""API keys. A key acts as its member, unless it is only for sending alerts."""
 
 from sqlalchemy import select
 
 from midwatch.accounts import access
 from midwatch.accounts.access import Caller
 from midwatch.accounts.models import ApiKey, Member
-from midwatch.accounts.schemas import KeyInfo, KeyList, NewKey
+from midwatch.accounts.schemas import KeyInfo, KeyList, KeyPurpose, NewKey
 from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
 from midwatch.ids import new_id, new_token, token_digest
 from midwatch.shapes import PageRequest
 
 
-def create_key(tx: Transaction, account_id: int, person_id: int, name: str) -> NewKey:
+def create_key(tx: Transaction, account_id: int, person_id: int, name: str, purpose: KeyPurpose = "api") -> NewKey:
     key_id, secret = new_id("key"), new_token("mwk")
     tx.add(
         ApiKey(
@@ -21,6 +21,7 @@ def create_key(tx: Transaction, account_id: int, person_id: int, name: str) -> N
             person_id=person_id,
             digest=token_digest(secret),
             name=name,
+            purpose=purpose,
             hint=secret[-4:],
         )
     )
@@ -36,6 +37,7 @@ def list_keys(tx: Transaction, caller: Caller, page: PageRequest) -> KeyList:
         KeyInfo(
             key_id=key.id,
             name=key.name,
+            purpose=key.purpose,
             hint=key.hint,
             person_id=key.person_id,
             person_name=person_name,

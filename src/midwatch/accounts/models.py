@@ -5,7 +5,7 @@ from typing import Annotated
 from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from midwatch.accounts.schemas import Role
+from midwatch.accounts.schemas import KeyPurpose, Role
 from midwatch.db.base import NEVER_REUSE_IDS, AccountId, Base, Serial
 from midwatch.ids import now_ms
 from midwatch.shapes import Language
@@ -64,6 +64,7 @@ class ApiKey(Base):
     person_id: Mapped[PersonId]
     digest: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]
+    purpose: Mapped[KeyPurpose] = mapped_column(Text, default="api")
     hint: Mapped[str]
     created_at: Mapped[int] = mapped_column(default=now_ms)
     last_used_at: Mapped[int] = mapped_column(default=0)

@@ -107,7 +107,7 @@ async def list_keys(caller: TheCaller, database: TheDatabase, body: PageRequest 
 
 @router.post("/key/create")
 async def create_key(body: schemas.CreateKeyRequest, caller: TheCaller, database: TheDatabase) -> Ok[schemas.NewKey]:
-    return Ok(data=await database.write(keys.create_key, caller.account_id, caller.person_id, body.name))
+    return Ok(data=await database.write(keys.create_key, caller.account_id, caller.person_id, body.name, body.purpose))
 
 
 @router.post("/key/delete")

@@ -160,9 +160,14 @@ class UpdateTeamRequest(TeamRequest):
     person_ids: list[Number] | None = Field(default=None, max_length=1000)
 
 
+KeyPurpose = Literal["api", "alerts"]
+"""A key for alerts can send alerts and changes, and nothing else."""
+
+
 class KeyInfo(Reply):
     key_id: str
     name: str
+    purpose: KeyPurpose
     hint: str
     """The key's last four characters."""
     person_id: int
@@ -178,6 +183,7 @@ class KeyList(Reply):
 
 class CreateKeyRequest(Request):
     name: Name
+    purpose: KeyPurpose = "api"
 
 
 class NewKey(Reply):

@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Select, case, func, select
 
 from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
+from midwatch.errors import ResourceNotFound
 from midwatch.ids import now_ms
 from midwatch.incidents import schemas
 from midwatch.incidents.models import Alert, Incident
@@ -87,7 +88,9 @@ def _day(day: date, incidents: Sequence[Any], alert_count: int) -> schemas.Day:
 
 
 def analyze(tx: Transaction, account_id: int, timezone: str, request: schemas.AnalyticsRequest) -> schemas.Analytics:
-    zone = ZoneInfo(timezone)
+    zone, names = ZoneInfo(timezone), team_names(tx, account_id)
+    if unknown := [team_id for team_id in request.team_ids if team_id not in names]:
+        raise ResourceNotFound(f"There is no team with the id {unknown[0]}.")
 
     def local(at: int) -> datetime:
         return datetime.fromtimestamp(at / 1000, zone)
@@ -116,7 +119,6 @@ def analyze(tx: Transaction, account_id: int, timezone: str, request: schemas.An
         query = _origins(kind, *alerts).order_by(func.count().desc(), "name").limit(NOISIEST)
         return [_origin(row) for row in tx.execute(query)]
 
-    names = team_names(tx, account_id)
     return schemas.Analytics(
         since_at=since,
         timezone=timezone,

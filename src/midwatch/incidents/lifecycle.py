@@ -10,6 +10,7 @@ from midwatch.accounts.access import Caller
 from midwatch.accounts.models import Account, Team
 from midwatch.db.base import Transaction
 from midwatch.errors import InvalidParameter
+from midwatch.features import feature_modules
 from midwatch.ids import new_id, now_ms
 from midwatch.incidents import schemas
 from midwatch.incidents.models import Alert, Incident, TimelineEntry
@@ -33,13 +34,18 @@ def take_turn(tx: Transaction, account_id: int) -> None:
     tx.get(Account, account_id, with_for_update={"key_share": True})
 
 
-def open_incident(tx: Transaction, account_id: int, **fields: Any) -> Incident:
-    """Every incident begins here, whether an alert or a person opens it."""
-    incident = Incident(id=new_id("inc"), account_id=account_id, folded_words="", **fields)
-    make_searchable(incident, incident.title, incident.service)
-    tx.add(incident)
-    tx.flush()
-    return incident
+def new_incident(account_id: int, service: str = "", **fields: Any) -> Incident:
+    blank = {"status": "open", "alert_count": 0, "folded_words": ""}
+    return Incident(id=new_id("inc"), account_id=account_id, service=service, **blank, **fields)
+
+
+def announce_opening(tx: Transaction, incident: Incident) -> None:
+    """Calls `incident_opened(tx, incident)` in each feature's `reactions.py`, once in an incident's life.
+
+    It is in the transaction that opens the incident, so what a reaction writes commits with it or not at all.
+    """
+    for module in feature_modules("reactions"):
+        module.incident_opened(tx, incident)
 
 
 def make_searchable(incident: Incident, *texts: str) -> None:
@@ -77,8 +83,7 @@ def declare(tx: Transaction, author: Author, request: schemas.DeclareRequest) ->
     _team(tx, author, request.team_id)
     if request.started_at > now_ms() + CLOCK_SKEW_MS:
         raise InvalidParameter("started_at: an incident can't start in the future.")
-    incident = open_incident(
-        tx,
+    incident = new_incident(
         author.caller.account_id,
         title=shorten(request.title, schemas.MAX_TITLE),
         description=request.description,
@@ -87,7 +92,11 @@ def declare(tx: Transaction, author: Author, request: schemas.DeclareRequest) ->
         assigned_team_id=request.team_id or None,
         started_at=request.started_at or now_ms(),
     )
+    make_searchable(incident, incident.title, incident.service)
+    tx.add(incident)
+    tx.flush()
     note(tx, incident, "declared", author)
+    announce_opening(tx, incident)
     return incident.id
 
 

@@ -51,7 +51,7 @@ class Alert(Base):
 
     __tablename__ = "alerts"
     __table_args__ = (
-        Index(None, "account_id", "fingerprint", "started_at"),
+        UniqueConstraint("account_id", "source", "fingerprint", "spell"),
         Index(None, "account_id", "started_at"),
         Index(None, "account_id", "rule", "started_at"),
         Index(None, "account_id", "host", "started_at"),
@@ -63,6 +63,8 @@ class Alert(Base):
     incident_id: Mapped[IncidentId]
     source: Mapped[Source] = mapped_column(Text)
     fingerprint: Mapped[str]
+    spell: Mapped[int]
+    """Counts from 1 for each fingerprint."""
     rule: Mapped[str]
     summary: Mapped[str]
     service: Mapped[str]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from midwatch.shapes import STORABLE, Identifier, Number, PageRequest, Reply, Request, Text
+from midwatch.shapes import STORABLE, HttpUrl, Identifier, Number, PageRequest, Reply, Request, Text
 
 Severity = Literal["Critical", "Warning", "Info"]
 SEVERITIES: tuple[Severity, ...] = ("Critical", "Warning", "Info")
@@ -120,6 +120,18 @@ class ChangeInfo(Reply):
     description: str
     author: str
     link: str
+
+
+class ChangeRequest(Request):
+    title: Title
+    service: Identifier = ""
+    description: Note = ""
+    author: Identifier = ""
+    link: HttpUrl = ""
+    at: float | Identifier = 0
+    """ISO 8601, or a Unix time in seconds or milliseconds. 0 is now."""
+    key: int | Identifier = ""
+    """The sender's own id for it, such as a pipeline's. A repeat for the same service is recorded once."""
 
 
 class ListChangesRequest(PageRequest):
