@@ -6,11 +6,13 @@ Whatever a sender or a person wrote is quoted on one line, so that it can't pass
 import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 from midwatch.db.base import Transaction
 from midwatch.errors import ResourceNotFound
 from midwatch.incidents import analytics, schemas, service
 from midwatch.incidents.analytics import OriginKind
+from midwatch.incidents.arguments import SearchArguments
 from midwatch.incidents.similar import find_similar
 from midwatch.text import shorten
 
@@ -50,6 +52,7 @@ def section(heading: str, lines: Sequence[str], total: int = 0) -> list[str]:
 
 def incident_line(incident: schemas.IncidentInfo) -> str:
     facts = [incident.severity, incident.status, f"started {_time(incident.started_at)}"]
+    facts += ["acknowledged"] if incident.acknowledged_at else []
     facts += [f"resolved {_time(incident.resolved_at)}"] if incident.resolved_at else []
     facts += _facts(service=incident.service, team=incident.team_name)
     facts.append(f"alerts: {incident.alert_count} ({incident.firing_count} firing)")
@@ -116,6 +119,24 @@ def describe_incident(tx: Transaction, account_id: int, incident_id: str) -> str
     lines += section("Changes around it", changes, len(detail.changes))
     lines += section("Timeline", [_entry_line(each) for each in reversed(timeline.entries)], timeline.total)
     return "\n".join(lines)
+
+
+def describe_search(tx: Transaction, account_id: int, wanted: SearchArguments) -> str:
+    asked: dict[str, Any] = {"query": wanted.query, "p": wanted.page}
+    if wanted.kind == "incidents":
+        request = schemas.ListIncidentsRequest(status=wanted.status or "all", **asked)
+        incidents = service.list_incidents(tx, account_id, request)
+        lines, total = [incident_line(each) for each in incidents.incidents], incidents.total
+    elif wanted.kind == "alerts":
+        asked["status"] = {"open": "firing", "resolved": "ended", None: "all"}[wanted.status]
+        alerts = service.list_alerts(tx, account_id, schemas.ListAlertsRequest(incident_id=wanted.incident_id, **asked))
+        lines, total = [f"{alert_line(each)}, in {each.incident_id}" for each in alerts.alerts], alerts.total
+    else:
+        changes = service.list_changes(tx, account_id, schemas.ListChangesRequest(**asked))
+        lines, total = [change_line(each) for each in changes.changes], changes.total
+    if not lines:
+        return f"Page {wanted.page} is past the last of {total} {wanted.kind}." if total else f"No {wanted.kind} match."
+    return "\n".join([UNTRUSTED, *section(f"{wanted.kind.title()}, page {wanted.page}", lines, total)])
 
 
 def describe_similar(tx: Transaction, account_id: int, incident_id: str) -> str:

@@ -911,6 +911,380 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/incident/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Declare Incident */
+        post: operations["declare_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Update Incident */
+        post: operations["update_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/acknowledge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Acknowledge Incident */
+        post: operations["acknowledge_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/comment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Comment On Incident */
+        post: operations["comment_on_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/link-change": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Link Change */
+        post: operations["link_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resolve Incident */
+        post: operations["resolve_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/reopen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reopen Incident */
+        post: operations["reopen_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Incident */
+        post: operations["get_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/timeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Timeline */
+        post: operations["get_timeline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/similar": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Similar Incidents */
+        post: operations["list_similar_incidents"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Alert */
+        post: operations["get_alert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Incidents */
+        post: operations["list_incidents"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/incident/analytics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Analytics */
+        post: operations["get_analytics"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Alerts */
+        post: operations["list_alerts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/rule/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Alert Rules */
+        post: operations["list_alert_rules"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/host/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Alert Hosts */
+        post: operations["list_alert_hosts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/change/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Changes */
+        post: operations["list_changes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/alertmanager": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Receive Alertmanager */
+        post: operations["receive_alertmanager"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/grafana": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Receive Grafana */
+        post: operations["receive_grafana"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/nightingale": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Receive Nightingale */
+        post: operations["receive_nightingale"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/alert/generic": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Receive Generic */
+        post: operations["receive_generic"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/change/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Record Change */
+        post: operations["record_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/knowledge/pack/ensure": {
         parameters: {
             query?: never;
@@ -2328,6 +2702,134 @@ export interface components {
             /** Duration Ms */
             duration_ms: number;
         };
+        /** AlertDetail */
+        AlertDetail: {
+            alert: components["schemas"]["AlertInfo"];
+            incident: components["schemas"]["IncidentInfo"];
+            /** Events */
+            events: components["schemas"]["AlertEventInfo"][];
+        };
+        /** AlertEventInfo */
+        AlertEventInfo: {
+            /** Event Id */
+            event_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "firing" | "resolved";
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "Critical" | "Warning" | "Info";
+            /** Summary */
+            summary: string;
+            /** Value */
+            value: string;
+            /** At */
+            at: number;
+            /** Received At */
+            received_at: number;
+        };
+        /** AlertInfo */
+        AlertInfo: {
+            /** Alert Id */
+            alert_id: string;
+            /** Incident Id */
+            incident_id: string;
+            /**
+             * Source
+             * @enum {string}
+             */
+            source: "alertmanager" | "grafana" | "nightingale" | "generic";
+            /** Fingerprint */
+            fingerprint: string;
+            /** Rule */
+            rule: string;
+            /** Summary */
+            summary: string;
+            /** Service */
+            service: string;
+            /** Host */
+            host: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "Critical" | "Warning" | "Info";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "firing" | "resolved" | "closed";
+            /** Labels */
+            labels: {
+                [key: string]: string;
+            };
+            /** Annotations */
+            annotations: {
+                [key: string]: string;
+            };
+            /** Generator Url */
+            generator_url: string;
+            /** Expression */
+            expression: string;
+            /** Started At */
+            started_at: number;
+            /** Ended At */
+            ended_at: number;
+        };
+        /** AlertList */
+        AlertList: {
+            /** Alerts */
+            alerts: components["schemas"]["AlertInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** AlertRequest */
+        AlertRequest: {
+            /** Alert Id */
+            alert_id: string;
+        };
+        /** Analytics */
+        Analytics: {
+            /** Since At */
+            since_at: number;
+            /** Timezone */
+            timezone: string;
+            /** Incident Count */
+            incident_count: number;
+            /** Open Count */
+            open_count: number;
+            /** Night Count */
+            night_count: number;
+            /** Alert Count */
+            alert_count: number;
+            to_acknowledge: components["schemas"]["Durations"];
+            to_resolve: components["schemas"]["Durations"];
+            /** Days */
+            days: components["schemas"]["Day"][];
+            /** Rules */
+            rules: components["schemas"]["Origin"][];
+            /** Hosts */
+            hosts: components["schemas"]["Origin"][];
+            /** Teams */
+            teams: components["schemas"]["TeamLoad"][];
+        };
+        /** AnalyticsRequest */
+        AnalyticsRequest: {
+            /**
+             * Days
+             * @default 30
+             */
+            days?: number;
+            /**
+             * Team Ids
+             * @default []
+             */
+            team_ids?: number[];
+        };
         /** Answer */
         Answer: {
             /** Question */
@@ -2740,12 +3242,71 @@ export interface components {
             /** Description */
             description: string;
         };
+        /** ChangeInfo */
+        ChangeInfo: {
+            /** Change Id */
+            change_id: string;
+            /** At */
+            at: number;
+            /** Service */
+            service: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /** Author */
+            author: string;
+            /** Link */
+            link: string;
+        };
+        /** ChangeList */
+        ChangeList: {
+            /** Changes */
+            changes: components["schemas"]["ChangeInfo"][];
+            /** Total */
+            total: number;
+        };
         /** ChangePasswordRequest */
         ChangePasswordRequest: {
             /** Current Password */
             current_password: string;
             /** New Password */
             new_password: string;
+        };
+        /** ChangeRequest */
+        ChangeRequest: {
+            /** Title */
+            title: string;
+            /**
+             * Service
+             * @default
+             */
+            service?: string;
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+            /**
+             * Author
+             * @default
+             */
+            author?: string;
+            /**
+             * Link
+             * @default
+             */
+            link?: string;
+            /**
+             * At
+             * @default 0
+             */
+            at?: number | string;
+            /**
+             * Key
+             * @default
+             */
+            key?: number | string;
         };
         /** Chart */
         Chart: {
@@ -2815,6 +3376,18 @@ export interface components {
         ClearResult: {
             /** Removed */
             removed: string[];
+        };
+        /** CommentRequest */
+        CommentRequest: {
+            /** Incident Id */
+            incident_id: string;
+            /** Text */
+            text: string;
+            /**
+             * Conclusion
+             * @default false
+             */
+            conclusion?: boolean;
         };
         /** CompactedDetail */
         CompactedDetail: {
@@ -2934,6 +3507,12 @@ export interface components {
         CreateKeyRequest: {
             /** Name */
             name: string;
+            /**
+             * Purpose
+             * @default api
+             * @enum {string}
+             */
+            purpose?: "api" | "alerts";
         };
         /** CreateModelRequest */
         CreateModelRequest: {
@@ -3155,6 +3734,19 @@ export interface components {
             /** Resource Id */
             resource_id: string;
         };
+        /** Day */
+        Day: {
+            /** Date */
+            date: string;
+            /** Incidents */
+            incidents: {
+                [key: string]: number;
+            };
+            /** Alert Count */
+            alert_count: number;
+            /** Median Resolve Ms */
+            median_resolve_ms: number | null;
+        };
         /**
          * DecisionDetail
          * @description On a call's latest request. In an unattended session it comes later, and belongs to no turn.
@@ -3178,6 +3770,37 @@ export interface components {
             /** Person Name */
             person_name: string;
         };
+        /** DeclareRequest */
+        DeclareRequest: {
+            /** Title */
+            title: string;
+            /**
+             * Severity
+             * @default Warning
+             * @enum {string}
+             */
+            severity?: "Critical" | "Warning" | "Info";
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+            /**
+             * Service
+             * @default
+             */
+            service?: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /**
+             * Started At
+             * @default 0
+             */
+            started_at?: number;
+        };
         /** DeleteFileRequest */
         DeleteFileRequest: {
             /**
@@ -3194,6 +3817,15 @@ export interface components {
              * @default false
              */
             force?: boolean;
+        };
+        /** Durations */
+        Durations: {
+            /** Count */
+            count: number;
+            /** Median Ms */
+            median_ms: number;
+            /** P90 Ms */
+            p90_ms: number;
         };
         /** EditMessageRequest */
         EditMessageRequest: {
@@ -3224,6 +3856,32 @@ export interface components {
              * @default 0
              */
             scope_id?: number;
+        };
+        /** EntryInfo */
+        EntryInfo: {
+            /** Id */
+            id: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "declared" | "alerts_fired" | "alerts_resolved" | "alerts_truncated" | "acknowledged" | "comment" | "conclusion" | "change_linked" | "retitled" | "severity_changed" | "team_changed" | "resolved" | "reopened";
+            /** At */
+            at: number;
+            /** Text */
+            text: string;
+            /** Count */
+            count: number;
+            /** Alert Id */
+            alert_id: string;
+            /** Change Id */
+            change_id: string;
+            /** Person Id */
+            person_id: number;
+            /** Person Name */
+            person_name: string;
+            /** Session Id */
+            session_id: string;
         };
         /**
          * EnvironmentDetail
@@ -3702,6 +4360,105 @@ export interface components {
             /** Rule Count */
             rule_count: number;
         };
+        /** IncidentDetail */
+        IncidentDetail: {
+            /** Incident Id */
+            incident_id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "Critical" | "Warning" | "Info";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "open" | "resolved";
+            /** Service */
+            service: string;
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Alert Count */
+            alert_count: number;
+            /** Firing Count */
+            firing_count: number;
+            /** Started At */
+            started_at: number;
+            /** Acknowledged At */
+            acknowledged_at: number;
+            /** Acknowledged By */
+            acknowledged_by: string;
+            /** Resolved At */
+            resolved_at: number;
+            /** Created At */
+            created_at: number;
+            conclusion: components["schemas"]["EntryInfo"] | null;
+            /** Rules */
+            rules: components["schemas"]["Tally"][];
+            /** Hosts */
+            hosts: components["schemas"]["Tally"][];
+            /** Changes */
+            changes: components["schemas"]["ChangeInfo"][];
+            /** Linked Change Ids */
+            linked_change_ids: string[];
+        };
+        /** IncidentInfo */
+        IncidentInfo: {
+            /** Incident Id */
+            incident_id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "Critical" | "Warning" | "Info";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "open" | "resolved";
+            /** Service */
+            service: string;
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Alert Count */
+            alert_count: number;
+            /** Firing Count */
+            firing_count: number;
+            /** Started At */
+            started_at: number;
+            /** Acknowledged At */
+            acknowledged_at: number;
+            /** Acknowledged By */
+            acknowledged_by: string;
+            /** Resolved At */
+            resolved_at: number;
+            /** Created At */
+            created_at: number;
+        };
+        /** IncidentList */
+        IncidentList: {
+            /** Incidents */
+            incidents: components["schemas"]["IncidentInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** IncidentRequest */
+        IncidentRequest: {
+            /** Incident Id */
+            incident_id: string;
+        };
         /** InterruptRequest */
         InterruptRequest: {
             /** Session Id */
@@ -3847,6 +4604,11 @@ export interface components {
             key_id: string;
             /** Name */
             name: string;
+            /**
+             * Purpose
+             * @enum {string}
+             */
+            purpose: "api" | "alerts";
             /** Hint */
             hint: string;
             /** Person Id */
@@ -3941,6 +4703,13 @@ export interface components {
             /** Values */
             values: (number | null)[];
         };
+        /** LinkChangeRequest */
+        LinkChangeRequest: {
+            /** Incident Id */
+            incident_id: string;
+            /** Change Id */
+            change_id: string;
+        };
         /** ListAgentsRequest */
         ListAgentsRequest: {
             /**
@@ -3976,6 +4745,45 @@ export interface components {
             query?: string;
             /** Offset */
             offset?: number | null;
+        };
+        /** ListAlertsRequest */
+        ListAlertsRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+            /**
+             * Status
+             * @default all
+             * @enum {string}
+             */
+            status?: "firing" | "ended" | "all";
+            /**
+             * Incident Id
+             * @default
+             */
+            incident_id?: string;
+            /**
+             * Rule
+             * @default
+             */
+            rule?: string;
+            /**
+             * Host
+             * @default
+             */
+            host?: string;
         };
         /** ListArtifactsRequest */
         ListArtifactsRequest: {
@@ -4017,6 +4825,24 @@ export interface components {
              */
             asc?: boolean;
         };
+        /** ListChangesRequest */
+        ListChangesRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+        };
         /** ListEnvironmentsRequest */
         ListEnvironmentsRequest: {
             /**
@@ -4056,6 +4882,65 @@ export interface components {
              * @enum {string}
              */
             kind?: "cloud" | "byoc" | "";
+        };
+        /** ListIncidentsRequest */
+        ListIncidentsRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+            /**
+             * Status
+             * @default all
+             * @enum {string}
+             */
+            status?: "open" | "resolved" | "all";
+            /** Severity */
+            severity?: ("Critical" | "Warning" | "Info") | null;
+            /**
+             * Team Ids
+             * @default []
+             */
+            team_ids?: number[];
+        };
+        /** ListOriginsRequest */
+        ListOriginsRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /**
+             * Query
+             * @default
+             */
+            query?: string;
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Days
+             * @default 30
+             */
+            days?: number;
         };
         /** ListSessionsRequest */
         ListSessionsRequest: {
@@ -4510,6 +5395,24 @@ export interface components {
             request_id: string;
             data: components["schemas"]["AgentTestResult"];
         };
+        /** Ok[AlertDetail] */
+        Ok_AlertDetail_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["AlertDetail"];
+        };
+        /** Ok[AlertList] */
+        Ok_AlertList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["AlertList"];
+        };
+        /** Ok[Analytics] */
+        Ok_Analytics_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["Analytics"];
+        };
         /** Ok[ArchiveListing] */
         Ok_ArchiveListing_: {
             /** Request Id */
@@ -4557,6 +5460,18 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["CancelResult"];
+        };
+        /** Ok[ChangeInfo] */
+        Ok_ChangeInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ChangeInfo"];
+        };
+        /** Ok[ChangeList] */
+        Ok_ChangeList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ChangeList"];
         };
         /** Ok[CheckResult] */
         Ok_CheckResult_: {
@@ -4623,6 +5538,18 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["ForkedSession"];
+        };
+        /** Ok[IncidentDetail] */
+        Ok_IncidentDetail_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["IncidentDetail"];
+        };
+        /** Ok[IncidentList] */
+        Ok_IncidentList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["IncidentList"];
         };
         /** Ok[InvitationInfo] */
         Ok_InvitationInfo_: {
@@ -4709,6 +5636,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["OAuthLink"];
         };
+        /** Ok[OriginList] */
+        Ok_OriginList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["OriginList"];
+        };
         /** Ok[PackInfo] */
         Ok_PackInfo_: {
             /** Request Id */
@@ -4720,6 +5653,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["PackList"];
+        };
+        /** Ok[Received] */
+        Ok_Received_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["Received"];
         };
         /** Ok[ServerList] */
         Ok_ServerList_: {
@@ -4750,6 +5689,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["SignedFile"];
+        };
+        /** Ok[SimilarIncidents] */
+        Ok_SimilarIncidents_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["SimilarIncidents"];
         };
         /** Ok[SkillInfo] */
         Ok_SkillInfo_: {
@@ -4805,11 +5750,49 @@ export interface components {
             request_id: string;
             data: components["schemas"]["TestResult"];
         };
+        /** Ok[Timeline] */
+        Ok_Timeline_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["Timeline"];
+        };
         /** Ok[UploadedAttachment] */
         Ok_UploadedAttachment_: {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["UploadedAttachment"];
+        };
+        /**
+         * Origin
+         * @description A rule or a host, as the alerts of a period show it.
+         */
+        Origin: {
+            /** Name */
+            name: string;
+            /** Alert Count */
+            alert_count: number;
+            /** Firing Count */
+            firing_count: number;
+            /** Incident Count */
+            incident_count: number;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "Critical" | "Warning" | "Info";
+            /** Brief Count */
+            brief_count: number;
+            /** Mean Duration Ms */
+            mean_duration_ms: number;
+            /** Last Started At */
+            last_started_at: number;
+        };
+        /** OriginList */
+        OriginList: {
+            /** Items */
+            items: components["schemas"]["Origin"][];
+            /** Total */
+            total: number;
         };
         /** OutputRequest */
         OutputRequest: {
@@ -5031,6 +6014,13 @@ export interface components {
             /** Invocation Id */
             invocation_id: string;
         };
+        /** Received */
+        Received: {
+            /** Received */
+            received: number;
+            /** Incident Ids */
+            incident_ids: string[];
+        };
         /** ReferenceWarning */
         ReferenceWarning: {
             /**
@@ -5119,6 +6109,16 @@ export interface components {
              * @default []
              */
             notes: string[];
+        };
+        /** ResolveRequest */
+        ResolveRequest: {
+            /** Incident Id */
+            incident_id: string;
+            /**
+             * Conclusion
+             * @default
+             */
+            conclusion?: string;
         };
         /** ResultImage */
         ResultImage: {
@@ -5445,6 +6445,54 @@ export interface components {
              */
             publication: "unavailable" | "unpublished" | "published" | "differs";
         };
+        /** SimilarIncident */
+        SimilarIncident: {
+            /** Incident Id */
+            incident_id: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /**
+             * Severity
+             * @enum {string}
+             */
+            severity: "Critical" | "Warning" | "Info";
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "open" | "resolved";
+            /** Service */
+            service: string;
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Alert Count */
+            alert_count: number;
+            /** Firing Count */
+            firing_count: number;
+            /** Started At */
+            started_at: number;
+            /** Acknowledged At */
+            acknowledged_at: number;
+            /** Acknowledged By */
+            acknowledged_by: string;
+            /** Resolved At */
+            resolved_at: number;
+            /** Created At */
+            created_at: number;
+            /** Shared */
+            shared: string[];
+            /** Conclusion */
+            conclusion: string;
+        };
+        /** SimilarIncidents */
+        SimilarIncidents: {
+            /** Incidents */
+            incidents: components["schemas"]["SimilarIncident"][];
+        };
         /** SkillDetail */
         SkillDetail: {
             /**
@@ -5667,6 +6715,13 @@ export interface components {
             /** Evidence */
             evidence: components["schemas"]["Evidence"][];
         };
+        /** Tally */
+        Tally: {
+            /** Name */
+            name: string;
+            /** Alert Count */
+            alert_count: number;
+        };
         /** TaskDetail */
         TaskDetail: {
             task: components["schemas"]["TaskInfo"];
@@ -5819,6 +6874,16 @@ export interface components {
             teams: components["schemas"]["TeamInfo"][];
             /** Total */
             total: number;
+        };
+        /** TeamLoad */
+        TeamLoad: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Incident Count */
+            incident_count: number;
+            to_resolve: components["schemas"]["Durations"];
         };
         /** TeamRef */
         TeamRef: {
@@ -5977,6 +7042,13 @@ export interface components {
             /** Text */
             text: string;
         };
+        /** Timeline */
+        Timeline: {
+            /** Entries */
+            entries: components["schemas"]["EntryInfo"][];
+            /** Total */
+            total: number;
+        };
         /** TimelineEntry */
         TimelineEntry: {
             /** At */
@@ -5988,6 +7060,21 @@ export interface components {
             kind: "started" | "output" | "ended";
             /** Text */
             text: string;
+        };
+        /** TimelineRequest */
+        TimelineRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /** Incident Id */
+            incident_id: string;
         };
         /** Todo */
         Todo: {
@@ -6109,6 +7196,17 @@ export interface components {
             environment_id: string;
             /** Name */
             name?: string | null;
+            /** Team Id */
+            team_id?: number | null;
+        };
+        /** UpdateIncidentRequest */
+        UpdateIncidentRequest: {
+            /** Incident Id */
+            incident_id: string;
+            /** Title */
+            title?: string | null;
+            /** Severity */
+            severity?: ("Critical" | "Warning" | "Info") | null;
             /** Team Id */
             team_id?: number | null;
         };
@@ -8176,6 +9274,732 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    declare_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeclareRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    update_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateIncidentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    acknowledge_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IncidentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    comment_on_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CommentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    link_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    resolve_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResolveRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    reopen_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IncidentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IncidentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_timeline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TimelineRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Timeline_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_similar_incidents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IncidentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SimilarIncidents_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_alert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AlertRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AlertDetail_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_incidents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListIncidentsRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_IncidentList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_analytics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["AnalyticsRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Analytics_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_alerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListAlertsRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_AlertList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_alert_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListOriginsRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_OriginList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_alert_hosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListOriginsRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_OriginList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_changes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ListChangesRequest"] | null;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ChangeList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    receive_alertmanager: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Received_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    receive_grafana: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Received_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    receive_nightingale: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Received_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    receive_generic: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": unknown;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_Received_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    record_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ChangeInfo_"];
                 };
             };
             /** @description A failure */
