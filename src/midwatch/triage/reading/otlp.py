@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from midwatch.triage.reading.instruments import Instruments, Part
+from midwatch.triage.reading.instruments import Instruments, Part, Reckoning
 from midwatch.triage.reading.labels import tells_of_failure
 from midwatch.triage.reading.severity import find_severity
 from midwatch.triage.telemetry import Severity, Table, table_of
@@ -128,7 +128,7 @@ def _add_metric(instruments: Instruments, service: str, instance: dict[str, str]
                 continue
             seconds = (time - start) / 1000 if is_delta and 0 < start < time else 1
             for part, bound, value in _parts(form, point, counts=is_delta or bool(data.get("isMonotonic"))):
-                reckoning = "per_second" if is_delta else "cumulative"
+                reckoning: Reckoning = "per_second" if is_delta else "cumulative"
                 number = instruments.series(service, name, unit, labels, part, reckoning, bound)
                 instruments.samples.append((number, time, value / seconds))
 
