@@ -163,7 +163,9 @@ class Session:
         self.sent += 1
         request = MessageRequest(session_id=self.id, query=text or f"message {self.sent}")
         settings = Settings.model_construct()
-        self.expected.append((await self.write(inbox.send, self.caller, request, settings)).invocation_id)
+        self.expected.append(
+            (await self.write(inbox.send, self.caller, request, settings, lambda *_: [])).invocation_id
+        )
 
     async def answer(self, which):
         if asked := await self.log(Asked):
@@ -184,7 +186,7 @@ class Session:
         if targets:
             target = which % len(targets)
             request = RewindRequest(session_id=self.id, invocation_id=turns[target])
-            new = (await self.write(rewind, self.caller, request)).invocation_id
+            new = (await self.write(rewind, self.caller, request, lambda *_: [])).invocation_id
             self.expected = [*turns[:target], new, *(each for each in self.expected if each not in turns)]
 
     async def fork(self, which):

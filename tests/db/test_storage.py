@@ -41,7 +41,7 @@ def database(settings):
 def claim(database, settings):
     with database.writing() as tx:
         owner = provision(tx, NewMember(account="a", email="owner@example.com", role="owner", team=[]), "")
-        sent = inbox.send(tx, load_caller(tx, owner.person_id), MessageRequest(query="Go"), settings)
+        sent = inbox.send(tx, load_caller(tx, owner.person_id), MessageRequest(query="Go"), settings, lambda *_: [])
         return claims.claim_turn(tx, running_turn(tx, sent.session_id))
 
 

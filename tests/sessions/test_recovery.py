@@ -62,7 +62,7 @@ def test_a_reply_cut_by_a_kill_or_a_shutdown_is_asked_for_again_and_stored_once(
 def test_a_turn_that_was_committed_but_never_started_is_picked_up(either_api, either_server):
     with either_server.database() as database, database.writing() as tx:
         caller = load_caller(tx, either_api.member.person_id)
-        accepted = inbox.send(tx, caller, MessageRequest(query="Orphan"), Settings.model_construct())
+        accepted = inbox.send(tx, caller, MessageRequest(query="Orphan"), Settings.model_construct(), lambda *_: [])
 
     assert answers(either_api.settle(accepted.session_id)) == ["Done."]
 

@@ -19,9 +19,12 @@ from midwatch.db.base import Transaction
 from midwatch.db.database import count_rows
 from midwatch.errors import InvalidParameter, RequestTooFrequently, ResourceNotFound
 from midwatch.ids import new_id, now_ms
-from midwatch.sessions import answers, inbox
+from midwatch.incidents.models import Incident
+from midwatch.sessions import answers, inbox, incident_binding
 from midwatch.sessions.attachments import Uploads
 from midwatch.sessions.models import SessionRow
+from midwatch.sessions.reference_schemas import MAX_REFERENCES, ReferencePart
+from midwatch.sessions.referring import Secrets
 from midwatch.sessions.schemas import AnswerRequest, FilePart, FileReference, MessageRequest, NewSessionFields
 from midwatch.sessions.service import create_session, delete_session, find_session
 from midwatch.settings import Settings
@@ -30,12 +33,14 @@ MAX_MESSAGES_PER_TASK = 200
 SEE_THE_FIRST = "(see the answer to the first question)"
 
 _SESSION_ID = re.compile(r"s_[0-9a-f]{24}")
+_INCIDENT_ID = re.compile(r"(?<![0-9A-Za-z])inc_[0-9a-f]{24}(?![0-9A-Za-z])")
 _NUMBERED = re.compile(r"^[ \t]*([0-9]{1,2})[.)][ \t]+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Admission:
     uploads: Uploads
+    secrets: Secrets
     caller: Caller
     message: Incoming
 
@@ -163,7 +168,8 @@ class Admission:
         return task, status
 
     def _require_same_options(self, session: SessionRow) -> None:
-        fixed = {"incognito": session.incognito, "visibility": "account" if session.open_to_account else "private"}
+        is_open = session.open_to_account or session.team_id
+        fixed = {"incognito": session.incognito, "visibility": "account" if is_open else "private"}
         for name, value in fixed.items():
             if getattr(self.message.options, name) not in (None, value):
                 raise InvalidParameter(f"message.metadata: {name} was fixed by this context's first message.")
@@ -171,6 +177,9 @@ class Admission:
     def _deliver(self, tx: Transaction, session_id: str, status: Status, object_keys: list[str]) -> str:
         """Gives the turn that the message begins, if it begins one."""
         text, asked, options = self.message.text, status.asked, self.message.options
+        if asked and options.incident_id:
+            session = find_session(tx, self.caller, session_id, "manage", lock=True)
+            incident_binding.attach(tx, self.caller, session, options.incident_id, with_team=False)
         if asked and asked.needs_decision:
             return ""  # in the inbox, it would pass over the call that a person has yet to see
         # An answer has no room for files. A plain message brings them, and takes the place of the session's own answer.
@@ -183,14 +192,24 @@ class Admission:
             answers.answer(tx, self.caller, answer)
             if not object_keys:
                 return ""
+        files = [FilePart(type="file", file=FileReference(object_key=key)) for key in object_keys]
         request = MessageRequest(
             session_id=session_id,
             query=text,
-            parts=[FilePart(type="file", file=FileReference(object_key=key)) for key in object_keys],
+            parts=[*files, *self._mentioned_incidents(tx)],
+            incident_id=options.incident_id,
+            incident_team=options.visibility != "private",
             environment_kind=options.environment,
             environment_id=options.environment_id,
         )
-        return inbox.send(tx, self.caller, request, self._settings).invocation_id
+        return inbox.send(tx, self.caller, request, self._settings, self.secrets).invocation_id
+
+    def _mentioned_incidents(self, tx: Transaction) -> list[ReferencePart]:
+        """Many calling agents can send only text. An id that is not of this account stays mere text."""
+        named = [*dict.fromkeys(_INCIDENT_ID.findall(self.message.text))][: MAX_REFERENCES - 1]  # and the bound one
+        query = select(Incident.id).where(Incident.account_id == self.caller.account_id, Incident.id.in_(named))
+        known = set(tx.scalars(query)) if named else set()
+        return [ReferencePart(type="ref", ref=incident_binding.incident_key(each)) for each in named if each in known]
 
 
 def _as_answers(text: str, questions: int) -> list[list[str]]:

@@ -65,6 +65,7 @@ _RUN_OPTIONS = {
         "visibility": "private (the default), or account to let any member open the session by its id.",
         "environment": "cloud or byoc.",
         "environment_id": "A runner or a template.",
+        "incident_id": "Binds the session to this incident, and to its team unless visibility is given as private.",
     },
 }
 

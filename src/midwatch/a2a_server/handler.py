@@ -134,9 +134,11 @@ class Handler(RequestHandler):
         if params.configuration.HasField("task_push_notification_config"):
             await self._no_push(params, ServerCallContext())
         message = await asyncio.to_thread(read_message, params.message, self._settings)
-        uploads = Uploads(self._database, self._services[Blobs], self._settings, self._services[SessionAgents].secrets)
+        agents = self._services[SessionAgents]
+        uploads = Uploads(self._database, self._services[Blobs], self._settings, agents.secrets)
+        admission = Admission(uploads, agents.secrets_of, self._caller, message)
         # Seen through even if the caller hangs up, so that its retry finds the task or nothing.
-        return await self._settled(await asyncio.shield(Admission(uploads, self._caller, message).admit()))
+        return await self._settled(await asyncio.shield(admission.admit()))
 
     async def _see(self, task_id: str, after_seq: int | None = None) -> Seen:
         """The key is checked each time, so that deleting it ends a long wait too."""

@@ -34,12 +34,13 @@ class RunOptions(Request):
         default="", validation_alias=AliasChoices("environment_kind", "environment")
     )
     environment_id: Identifier = ""
+    incident_id: Identifier = Field(default="", validation_alias=AliasChoices("incident_id", "incidentId"))
 
 
 @dataclass(frozen=True)
 class Incoming:
     digest: str
-    """Of its id and its parts, since scripts often give every message one id."""
+    """Of its id, its parts and its incident, since scripts often give every message one id."""
     task_id: str
     context_id: str
     text: str
@@ -65,7 +66,8 @@ def read_message(message: Message, settings: Settings) -> Incoming:
         else:
             texts.append(_as_text(part, place))
     text = "\n".join(texts)
-    if not text.strip() and not files:
+    options = _run_options(with_integers(MessageToDict(message.metadata)))
+    if not text.strip() and not files and not options.incident_id:
         raise InvalidParameter("message.parts: the message is empty.")
     if len(text) > MAX_MESSAGE_CHARACTERS:
         raise InvalidParameter(f"The message is over {MAX_MESSAGE_CHARACTERS:,} characters. Send it as a file part.")
@@ -75,11 +77,9 @@ def read_message(message: Message, settings: Settings) -> Incoming:
         raise InvalidParameter(f"A message can carry at most {MAX_FILES_PER_MESSAGE} files.")
     if sum(len(content) for _, content in files) > settings.max_message_mb * MEGABYTE:
         raise EntityTooLarge(f"A message's files can total at most {settings.max_message_mb} MB.")
-    options = _run_options(with_integers(MessageToDict(message.metadata)))
     same = Message(message_id=message.message_id, parts=message.parts).SerializeToString(deterministic=True)
-    return Incoming(
-        hashlib.sha256(same).hexdigest(), message.task_id, message.context_id, text, files, options, MessageToDict(kept)
-    )
+    digest = hashlib.sha256(same + options.incident_id.encode()).hexdigest()
+    return Incoming(digest, message.task_id, message.context_id, text, files, options, MessageToDict(kept))
 
 
 def _media_type(part: Part) -> str:

@@ -16,7 +16,8 @@ CONTENTS_ARE_DATA = (
 
 # The start of one of our own tags, or of a token with which a local server's chat template begins a turn.
 _MARKUP = re.compile(
-    r"<(?=[\s\u200b-\u200f\u2060\ufeff/\\]*+(?:attachment|system[\W_]?reminder|(?:start|end)_of_turn|[|｜]))"
+    r"<(?=[\s\u200b-\u200f\u2060\ufeff/\\]*+"
+    r"(?:attachment|referenced[\W_]?object|system[\W_]?reminder|(?:start|end)_of_turn|[|｜]))"
     r"|<(?=/?s>|\w+\|>)"
     r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_RESULTS)\])",
     re.IGNORECASE,
@@ -25,10 +26,10 @@ _MARKUP = re.compile(
 
 def quoted(path: str) -> str:
     """A file's name is not ours either."""
-    return _defused(json.dumps(path, ensure_ascii=False).replace("<", "\\u003c"))
+    return defused(json.dumps(path, ensure_ascii=False).replace("<", "\\u003c"))
 
 
-def _defused(text: str) -> str:
+def defused(text: str) -> str:
     return _MARKUP.sub(lambda found: "&lt;" if found[0] == "<" else "&#91;", text)
 
 
@@ -55,7 +56,7 @@ def envelope(file: AttachedFile) -> str:
     """Blank for a file with no text to show."""
     if not file.reading.excerpt:
         return ""
-    shown = f"\n\n<attachment path={quoted(file.path)}>\n{_defused(file.reading.excerpt)}\n</attachment>"
+    shown = f"\n\n<attachment path={quoted(file.path)}>\n{defused(file.reading.excerpt)}\n</attachment>"
     if not file.reading.cut:
         return shown
     whole = quoted((file.text_copy or file).path)

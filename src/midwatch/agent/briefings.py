@@ -6,6 +6,7 @@ that anyway, and moves it to the system prompt.
 
 from collections.abc import Sequence
 
+from midwatch.agent.referenced import standing_incident
 from midwatch.events.team_context import Briefed, SkillLoaded
 from midwatch.events.types import Compacted, Event
 
@@ -19,7 +20,8 @@ def standing_briefings(events: Sequence[Event]) -> list[str]:
     standing = (
         each for at, each in enumerate(events) if isinstance(each, Briefed) and (at < compacted_at or not each.mounted)
     )
-    return [text for _, text in sorted({each.team_id: each.text for each in standing}.items())]
+    texts = [text for _, text in sorted({each.team_id: each.text for each in standing}.items())]
+    return [*texts, incident] if (incident := standing_incident(events)) else texts
 
 
 def asides(events: Sequence[Event]) -> dict[int, str]:

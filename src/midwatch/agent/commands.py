@@ -9,7 +9,8 @@ _COMPACT = re.compile(r"\s*/compact(?:\s+(.*))?", re.DOTALL)
 
 def compact_focus(message: UserMessage) -> str | None:
     """What the summary should keep, which may be blank. None if this is not `/compact`."""
-    found = None if message.files or message.source != "person" else _COMPACT.fullmatch(message.text)
+    is_plain = message.source == "person" and not message.files and not message.refs
+    found = _COMPACT.fullmatch(message.text) if is_plain else None
     return (found[1] or "").strip() if found else None
 
 

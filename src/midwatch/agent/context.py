@@ -10,8 +10,10 @@ from midwatch.agent.citations import source_label
 from midwatch.agent.commands import is_command_or_its_reply
 from midwatch.agent.model import Message, Results, Said
 from midwatch.agent.prompt import prompt_text
+from midwatch.agent.referenced import binding_text, reference_list, reference_text
 from midwatch.agent.reports import reminder, told
 from midwatch.events.history import latest
+from midwatch.events.references import IncidentBound
 from midwatch.events.types import (
     AttachedFile,
     Compacted,
@@ -80,7 +82,10 @@ def conversation(events: Sequence[Event]) -> list[Message]:
             clock = ""
             if event.sent_at - clock_told_at > CLOCK_REMINDER_AFTER_MS:
                 clock_told_at, clock = event.sent_at, reminder(f"It is now {local_time(event)}.")
-            say(attachment_text(event) if event.files else "", clock, told(event), files=event.files)
+            attached = attachment_text(event) if event.files else ""
+            say(attached, reference_text(event), clock, told(event), files=event.files)
+        elif isinstance(event, IncidentBound) and (text := binding_text(event)):
+            add(text)
         elif isinstance(event, Forked):
             carried.append(reminder(FORKED))
         elif isinstance(event, LimitReached):
@@ -106,7 +111,8 @@ def _summary_note(compaction: Compacted) -> str:
 
 def _retold(request: UserMessage) -> list[str]:
     files = [reminder(attachment_list(request))] if request.files else []
-    return [*files, reminder("The latest message was:"), clip(told(request), FOLDED_REQUEST_CHARACTERS)]
+    refs = [reminder(reference_list(request))] if request.refs else []
+    return [*files, *refs, reminder("The latest message was:"), clip(told(request), FOLDED_REQUEST_CHARACTERS)]
 
 
 def session_clock(events: Sequence[Event]) -> UserMessage:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from midwatch.agent.context import FOLDED_REQUEST_CHARACTERS
+from midwatch.agent.referenced import all_references
 from midwatch.agent.reports import told, unreported_tasks
 from midwatch.environments.interface import EnvironmentFault
 from midwatch.events.history import attached_files, of_kind
@@ -36,6 +37,9 @@ async def manifest(events: Sequence[Event], cut: int, gate: Gate) -> str:
             agent.name for agent in of_kind(folded, AgentIntroduced)
         ],
         "Attachments; use read or grep": [file.path for file in attached_files(folded)],
+        "Referenced objects; look them up with the incident tools": [
+            f"{each.kind} {each.id}: {each.title}" for each in all_references(folded)
+        ],
         "Long messages, saved whole; use read or grep": await _save_long_messages(folded, gate),
         "Long outputs, saved whole; use read or grep": saved,
         "Files that you wrote; use read": written,

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from midwatch.agent.attached import IMAGE_TOKENS, attachment_text, image_tokens
 from midwatch.agent.context import unfolded_from
 from midwatch.agent.model import ModelRequest
+from midwatch.agent.referenced import binding_text, reference_text
 from midwatch.agent.reports import told
 from midwatch.events.history import latest
+from midwatch.events.references import IncidentBound
 from midwatch.events.team_context import Briefed, SkillLoaded
 from midwatch.events.types import Compacted, Event, ModelMessage, ToolCall, ToolResult, UserMessage
 
@@ -24,7 +26,7 @@ def event_tokens(event: Event) -> int:
     match event:
         case UserMessage():
             attached = text_tokens(attachment_text(event)) + image_tokens(event) if event.files else 0
-            return MESSAGE_TOKENS + text_tokens(told(event)) + attached
+            return MESSAGE_TOKENS + text_tokens(reference_text(event) + told(event)) + attached
         case ModelMessage():
             texts = (part.arguments if isinstance(part, ToolCall) else part.text for part in event.parts)
             return MESSAGE_TOKENS + text_tokens("".join(texts))
@@ -32,6 +34,8 @@ def event_tokens(event: Event) -> int:
             return MESSAGE_TOKENS + text_tokens(event.output) + IMAGE_TOKENS * len(event.images)
         case SkillLoaded() | Briefed(mounted=True):
             return text_tokens(event.text)
+        case IncidentBound():
+            return text_tokens(binding_text(event))
     return 0
 
 

@@ -11,9 +11,11 @@ from midwatch.agent.manifest import manifest
 from midwatch.agent.model import ModelFailure, ModelRequest, Said
 from midwatch.agent.pool import Pool
 from midwatch.agent.prompt import prompt_text
+from midwatch.agent.referenced import binding_text, reference_text
 from midwatch.agent.reports import told
 from midwatch.agent.sizes import BYTES_PER_TOKEN, context_tokens, estimated_tokens
 from midwatch.events.history import latest, of_kind
+from midwatch.events.references import IncidentBound
 from midwatch.events.types import (
     Compacted,
     Compacting,
@@ -83,6 +85,9 @@ def _lines(events: Sequence[Event], plan: Plan) -> list[str]:
             continue
         if isinstance(event, UserMessage):
             lines.append(f"User: {told(event)}" + (f"\n{attachment_list(event)}" if event.files else ""))
+            lines += [reference_text(event)] if event.refs else []
+        elif isinstance(event, IncidentBound) and (text := binding_text(event)):
+            lines.append(text)
         elif isinstance(event, ModelMessage):
             lines += [f"Agent: {event.text}"] if event.text.strip() else []
             lines += [f"Call: {call.name} {call.arguments}" for call in event.calls]

@@ -35,7 +35,8 @@ async def generate_title(events: Sequence[Event], pool: Pool, language: Language
         when = format_time(report.onset_ms, report.timezone)[:16]
         title = phrase("suspect_title", language).format(service=shorten(report.suspects[0].service, 30), time=when)
         return Renamed(name=title, generated=True)
-    asked = "\n".join(message.text for message in of_kind(events, UserMessage))
+    messages = of_kind(events, UserMessage)
+    asked = "\n".join(line for each in messages for line in (*(ref.title for ref in each.refs), each.text))
     told = f"User: {clip(asked, SHOWN_CHARACTERS)}\n\nAgent: {clip(with_footnotes(answer), SHOWN_CHARACTERS)}"
     instructions = prompt_text("title").format(language=LANGUAGE_NAMES[language])
     try:

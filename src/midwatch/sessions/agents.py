@@ -103,17 +103,18 @@ class SessionAgents:
         return await self.database.read(opened)
 
     async def secrets(self, root_id: str) -> list[str]:
+        def read(tx: Transaction) -> list[str]:
+            root = tx.get(SessionRow, root_id)
+            return self.secrets_of(tx, root) if root else [*self.settings.secret_values()]
+
+        return await self.database.read(read)
+
+    def secrets_of(self, tx: Transaction, root: SessionRow) -> list[str]:
         """The server's, the models', and those of what it can use. Another team's could blank any phrase in it."""
-
-        def stored(tx: Transaction) -> list[str]:
-            if (root := tx.get(SessionRow, root_id)) is None:
-                return []
-            keys = [model.api_key for model in self.catalog.enabled(tx, root.account_id)]
-            vault = self.environments.vault
-            more = [each for module in feature_modules("hidden") for each in module.session_secrets(tx, vault, root)]
-            return [*keys, *self.environments.secrets(tx, root.environment_id), *more]
-
-        return [*await self.database.read(stored), *self.settings.secret_values()]
+        keys = [model.api_key for model in self.catalog.enabled(tx, root.account_id)]
+        vault = self.environments.vault
+        more = [each for module in feature_modules("hidden") for each in module.session_secrets(tx, vault, root)]
+        return [*keys, *self.environments.secrets(tx, root.environment_id), *more, *self.settings.secret_values()]
 
     async def _fetch(self, file: AttachedFile) -> bytes:
         try:

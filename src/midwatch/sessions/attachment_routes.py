@@ -44,6 +44,7 @@ async def start_sample(
     database: TheDatabase,
     uploads: TheUploads,
     settings: TheSettings,
+    agents: TheAgents,
 ) -> Ok[schemas.Accepted]:
     fields = schemas.NewSessionFields(team_id=body.team_id, language=body.language)
     session = await database.write(service.create_session, caller, fields)
@@ -55,4 +56,4 @@ async def start_sample(
     message = schemas.MessageRequest(
         session_id=session.id, query=sample.sample_question(session.language), parts=parts, environment_kind="cloud"
     )
-    return await send_message(message, caller, database, settings)
+    return await send_message(message, caller, database, settings, agents)

@@ -11,6 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 
 from midwatch.accounts.auth import Credential
+from midwatch.agent.referenced import binding_text, reference_text
 from midwatch.agent.reports import reminder, report_text
 from midwatch.agent.subagents import DISPATCH
 from midwatch.db.base import Transaction
@@ -18,6 +19,7 @@ from midwatch.db.database import Database
 from midwatch.errors import ApiError, InvalidParameter
 from midwatch.events import team_context, types, waiting
 from midwatch.events.models import EventRow
+from midwatch.events.references import IncidentBound
 from midwatch.events.store import Logged, kind_in, read_events, read_last
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.projection import AGENT, function_call, response_body
@@ -101,6 +103,7 @@ def _meta(session: SessionRow, model: str) -> Line:
         "account_id": session.account_id,
         "app_name": AGENT,
         **({"parent_session_id": session.parent_id} if session.parent_id else {}),
+        **({"incident_id": session.incident_id} if session.incident_id else {}),
         "entry_kind": session.entry_kind,
         "started_at": _time(session.created_at),
         "ended_at": _time(session.updated_at),
@@ -120,7 +123,15 @@ def _bare_lines(event: types.Event) -> list[Line]:
         case types.UserMessage():
             kind = "system_reminder" if event.text.startswith(REMINDER) else "user_message"
             reports = [{"type": "system_reminder", "content": report_text(report)} for report in event.reports]
-            return reports if event.source == "task" else [*reports, {"type": kind, "content": event.text}]
+            if event.source == "task":
+                return reports
+            if not event.refs:
+                return [*reports, {"type": kind, "content": event.text}]
+            refs = [each.model_dump(include={"kind", "id", "title"}) for each in event.refs]
+            described = {"type": "system_reminder", "content": reference_text(event)}
+            return [*reports, described, {"type": kind, "content": event.text, "refs": refs}]
+        case IncidentBound() if text := binding_text(event):
+            return [{"type": "system_reminder", "content": text}]
         case types.ModelMessage():
             return _reply_lines(event)
         case types.ToolResult():

@@ -94,6 +94,7 @@ def _create(
     )
     session: SessionRow = create_session(tx, caller, fields, new_ids[source.id])
     binding.bind(tx, caller, session, request.environment_kind, request.environment_id)
+    session.incident_id = source.incident_id
     copied = histories[session.id]
     state.adopt(tx, session, copied)
     briefings = of_kind([entry.event for entry in copied], Briefed)

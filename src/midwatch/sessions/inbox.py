@@ -16,14 +16,17 @@ from midwatch.db.signals import signal_here
 from midwatch.errors import AccessDenied, InvalidParameter, RequestTooFrequently, ResourceNotFound
 from midwatch.events.history import open_asks, open_calls
 from midwatch.events.models import EventRow
+from midwatch.events.references import Reference
 from midwatch.events.store import read_events
 from midwatch.events.types import AttachedFile, Event, QueueChanged, ToolResult, UserMessage
 from midwatch.events.waiting import Asked, Decided, Resumed
 from midwatch.ids import new_id, now_ms
-from midwatch.sessions import binding, state
+from midwatch.sessions import binding, incident_binding, referring, state
 from midwatch.sessions.attachment_schemas import FileInfo
 from midwatch.sessions.attachments import files_for_message
 from midwatch.sessions.models import Envelope, SessionRow
+from midwatch.sessions.reference_schemas import ReferenceInfo
+from midwatch.sessions.referring import Secrets
 from midwatch.sessions.schemas import (
     MAX_MESSAGE_CHARACTERS,
     Accepted,
@@ -70,13 +73,15 @@ def _written(session_id: str) -> Select[Envelope]:
     return _waiting(session_id).where(Envelope.task_id == "")
 
 
-def send(tx: Transaction, caller: Caller, request: MessageRequest, settings: Settings) -> Accepted:
+def send(tx: Transaction, caller: Caller, request: MessageRequest, settings: Settings, secrets: Secrets) -> Accepted:
     session = find_session(tx, caller, request.session_id, "continue", lock=True) if request.session_id else None
     if repeat := sent_before(tx, caller, request.session_id, request.client_msg_id):
         return repeat
     session = session or create_session(tx, caller, request)
+    keys = incident_binding.enter(tx, caller, session, request)  # first, since the team decides the environment
     binding.bind(tx, caller, session, request.environment_kind, request.environment_id)
-    message = _message(tx, caller, session, request, settings)
+    refs = referring.for_message(tx, caller, session, keys, secrets)
+    message = _message(tx, caller, session, request, settings, refs)
     if session.waiting_since and compact_focus(message) is not None:
         raise InvalidParameter("Answer the agent first: /compact would discard it.")
     envelope = enqueue(tx, session, message)
@@ -89,10 +94,17 @@ def accepted(envelope: Envelope) -> Accepted:
     return Accepted(session_id=envelope.session_id, invocation_id=envelope.invocation_id)
 
 
-def written_by(caller: Caller, text: str, client_msg_id: str, files: tuple[AttachedFile, ...] = ()) -> UserMessage:
+def written_by(
+    caller: Caller,
+    text: str,
+    client_msg_id: str,
+    files: tuple[AttachedFile, ...] = (),
+    refs: tuple[Reference, ...] = (),
+) -> UserMessage:
     return UserMessage(
         text=text,
         files=files,
+        refs=refs,
         person_id=caller.person_id,
         person_name=caller.name,
         client_msg_id=client_msg_id,
@@ -133,7 +145,12 @@ def sent_before(tx: Transaction, caller: Caller, session_id: str, client_msg_id:
 
 
 def _message(
-    tx: Transaction, caller: Caller, session: SessionRow, request: MessageRequest, settings: Settings
+    tx: Transaction,
+    caller: Caller,
+    session: SessionRow,
+    request: MessageRequest,
+    settings: Settings,
+    refs: tuple[Reference, ...],
 ) -> UserMessage:
     texts = [part.text for part in request.parts if isinstance(part, TextPart)]
     # A pending message gives its words as both, and may be sent back as it is.
@@ -141,11 +158,11 @@ def _message(
         texts.insert(0, request.query)
     text = "\n".join(texts)
     keys = [part.file.object_key for part in request.parts if isinstance(part, FilePart)]
-    if not text.strip() and not keys:
-        raise InvalidParameter("The message is empty: give a query, or parts with text or a file.")
+    if not text.strip() and not keys and not refs:
+        raise InvalidParameter("The message is empty: give a query, or parts with text, a file or a reference.")
     if len(text) > MAX_MESSAGE_CHARACTERS:
         raise InvalidParameter(f"The message is over {MAX_MESSAGE_CHARACTERS:,} characters. Attach it as a file.")
-    return written_by(caller, text, request.client_msg_id, files_for_message(tx, session, keys, settings))
+    return written_by(caller, text, request.client_msg_id, files_for_message(tx, session, keys, settings), refs)
 
 
 def turn_events(tx: Transaction, session: SessionRow) -> list[Event]:
@@ -233,15 +250,18 @@ def withdraw(tx: Transaction, caller: Caller, request: QueuedMessageRequest) -> 
     return "consumed" if envelope.state == "consumed" else "removed"
 
 
-def edit(tx: Transaction, caller: Caller, request: EditMessageRequest) -> Literal["updated", "consumed", "removed"]:
+def edit(
+    tx: Transaction, caller: Caller, request: EditMessageRequest, secrets: Secrets
+) -> Literal["updated", "consumed", "removed"]:
     session, envelope = _own_envelope(tx, caller, request)
     if envelope.state == "consumed" or envelope.state == "removed":
         return envelope.state
     binding.require_use(tx, caller, session, available=False)
     message = UserMessage.model_validate_json(envelope.message)
-    if not request.query.strip() and not message.files:
+    refs = referring.after_edit(tx, caller, session, message.refs, request.refs, secrets)
+    if not request.query.strip() and not message.files and not refs:
         raise InvalidParameter("The message would be empty. Withdraw it instead.")
-    envelope.message = message.model_copy(update={"text": request.query}).model_dump_json()
+    envelope.message = message.model_copy(update={"text": request.query, "refs": refs}).model_dump_json()
     state.append(tx, session, envelope.invocation_id, [QueueChanged(change="edited")])
     return "updated"
 
@@ -263,10 +283,12 @@ def pending_messages(tx: Transaction, session_id: str) -> list[PendingMessage]:
 def describe_envelope(envelope: Envelope) -> PendingMessage:
     message = UserMessage.model_validate_json(envelope.message)
     text = [PendingPart(type="text", text=message.text)] if message.text else []
+    files = [PendingPart(type="file", file=FileInfo.model_validate(file)) for file in message.files]
+    refs = [PendingPart(type="ref", ref=ReferenceInfo.model_validate(each)) for each in message.refs]
     return PendingMessage(
         invocation_id=envelope.invocation_id,
         person_id=envelope.person_id,
         query=message.text,
         client_msg_id=envelope.client_msg_id or "",
-        parts=text + [PendingPart(type="file", file=FileInfo.model_validate(file)) for file in message.files],
+        parts=text + files + refs,
     )

@@ -30,6 +30,11 @@ async def rename_session(body: schemas.RenameRequest, caller: TheCaller, databas
     return Ok(data=await database.write(service.rename_session, caller, body))
 
 
+@router.post("/session/attach-incident")
+async def attach_incident(body: schemas.AttachIncidentRequest, caller: TheCaller, database: TheDatabase) -> Ok[None]:
+    return Ok(data=await database.write(service.attach_incident, caller, body))
+
+
 @router.post("/session/archive")
 async def archive_session(body: schemas.ArchiveRequest, caller: TheCaller, database: TheDatabase) -> Ok[None]:
     return Ok(data=await database.write(service.archive_session, caller, body))

@@ -8,14 +8,15 @@ from midwatch.events.history import of_kind
 from midwatch.events.models import EventRow
 from midwatch.events.store import kind_in, read_events, read_last
 from midwatch.events.types import ModelMessage, Renamed, Rewound, UserMessage
-from midwatch.sessions import binding, inbox, state
+from midwatch.sessions import binding, inbox, incident_binding, referring, state
 from midwatch.sessions.closing import abandon_turn
+from midwatch.sessions.referring import Secrets
 from midwatch.sessions.schemas import Accepted, RewindRequest
 from midwatch.sessions.service import find_session
 from midwatch.sessions.task_removal import remove_tasks, report_again
 
 
-def rewind(tx: Transaction, caller: Caller, request: RewindRequest) -> Accepted:
+def rewind(tx: Transaction, caller: Caller, request: RewindRequest, secrets: Secrets) -> Accepted:
     session = find_session(tx, caller, request.session_id, "continue", lock=True)
     if repeat := inbox.sent_before(tx, caller, session.id, request.client_msg_id):
         return repeat
@@ -26,7 +27,8 @@ def rewind(tx: Transaction, caller: Caller, request: RewindRequest) -> Accepted:
     if target.event.source != "person":
         raise InvalidParameter("A task's report began this turn. Rewind to a message that someone wrote.")
     text = target.event.text if request.query is None else request.query
-    if not text.strip() and not target.event.files:
+    refs = referring.after_edit(tx, caller, session, target.event.refs, request.refs, secrets)
+    if not text.strip() and not target.event.files and not refs:
         raise InvalidParameter("query: the message would be empty.")
     if session.turn_seq:
         if session.invocation_id == request.invocation_id and not request.stop_running:
@@ -44,7 +46,9 @@ def rewind(tx: Transaction, caller: Caller, request: RewindRequest) -> Accepted:
     report_again(tx, session, all_reports(events))
     for envelope, _ in inbox.waiting_answers(tx, session.id):
         envelope.state = "removed"
-    message = inbox.written_by(caller, text, request.client_msg_id, target.event.files)
+    message = inbox.written_by(caller, text, request.client_msg_id, target.event.files, refs)
+    if read_last(tx, session.id, kind_in([UserMessage])) is None and request.refs is not None:
+        incident_binding.follow_first_message(caller, session, target.event.refs, refs)
     if _name_is_from_wiped_turns(tx, session.id):
         state.append(tx, session, "", [Renamed(name=state.placeholder_name(message), generated=True, placeholder=True)])
     envelope = inbox.enqueue(tx, session, message)

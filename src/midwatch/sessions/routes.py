@@ -10,10 +10,11 @@ from midwatch.accounts.auth import TheCaller, TheCredential
 from midwatch.db.blobs import Blobs
 from midwatch.errors import InvalidParameter
 from midwatch.events.live import Live
-from midwatch.sessions import inbox, marks, schemas, service
+from midwatch.sessions import inbox, incident_binding, marks, schemas, service
 from midwatch.sessions.agents import SessionAgents
 from midwatch.sessions.answers import answer
 from midwatch.sessions.projection import seq_of
+from midwatch.sessions.reference_schemas import ReferenceKey, ReferencePreview
 from midwatch.sessions.rewind import rewind
 from midwatch.sessions.snapshot import call_output, session_page
 from midwatch.sessions.stream import frames
@@ -46,9 +47,14 @@ async def create_session(
 
 @router.post("/session/message", status_code=202)
 async def send_message(
-    body: schemas.MessageRequest, caller: TheCaller, database: TheDatabase, settings: TheSettings
+    body: schemas.MessageRequest, caller: TheCaller, database: TheDatabase, settings: TheSettings, agents: TheAgents
 ) -> Ok[schemas.Accepted]:
-    return Ok(data=await database.write(inbox.send, caller, body, settings))
+    return Ok(data=await database.write(inbox.send, caller, body, settings, agents.secrets_of))
+
+
+@router.post("/reference/get")
+async def get_reference(body: ReferenceKey, caller: TheCaller, database: TheDatabase) -> Ok[ReferencePreview]:
+    return Ok(data=await database.read(incident_binding.preview, caller, body))
 
 
 @router.post("/session/message/cancel")
@@ -60,9 +66,9 @@ async def withdraw_message(
 
 @router.post("/session/message/edit")
 async def edit_message(
-    body: schemas.EditMessageRequest, caller: TheCaller, database: TheDatabase
+    body: schemas.EditMessageRequest, caller: TheCaller, database: TheDatabase, agents: TheAgents
 ) -> Ok[schemas.EditResult]:
-    return Ok(data=schemas.EditResult(result=await database.write(inbox.edit, caller, body)))
+    return Ok(data=schemas.EditResult(result=await database.write(inbox.edit, caller, body, agents.secrets_of)))
 
 
 @router.post("/session/message/clear")
@@ -97,8 +103,10 @@ async def answer_question(
 
 
 @router.post("/session/rewind", status_code=202)
-async def rewind_session(body: schemas.RewindRequest, caller: TheCaller, database: TheDatabase) -> Ok[schemas.Accepted]:
-    return Ok(data=await database.write(rewind, caller, body))
+async def rewind_session(
+    body: schemas.RewindRequest, caller: TheCaller, database: TheDatabase, agents: TheAgents
+) -> Ok[schemas.Accepted]:
+    return Ok(data=await database.write(rewind, caller, body, agents.secrets_of))
 
 
 @router.post(

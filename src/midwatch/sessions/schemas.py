@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, StrictBool, StringConstraints, mode
 
 from midwatch.events.types import MAX_NAME_CHARACTERS
 from midwatch.sessions.attachment_schemas import FileInfo
+from midwatch.sessions.reference_schemas import ReferenceInfo, ReferenceKeys, ReferencePart
 from midwatch.sessions.task_schemas import TaskInfo
 from midwatch.sessions.wire import Event, FunctionCall
 from midwatch.shapes import STORABLE, Identifier, Language, Number, PageRequest, Reply, Request, Text
@@ -31,7 +32,9 @@ class NewSessionFields(Request):
     language: Language | None = None
     """The language of the replies. Omitted is the account's."""
     incident_id: Identifier = ""
-    """Binds the session to this incident, and a new one also to its team unless `team_id` names another."""
+    """Binds the session to this incident. Omitted, the first message's references can."""
+    incident_team: bool = True
+    """Whether a new session with no team takes its incident's, if the caller may use that."""
 
 
 class CreateSessionRequest(NewSessionFields):
@@ -70,7 +73,7 @@ class FilePart(Request):
     file: FileReference
 
 
-MessagePart = Annotated[TextPart | FilePart, Field(discriminator="type")]
+MessagePart = Annotated[TextPart | FilePart | ReferencePart, Field(discriminator="type")]
 
 
 class MessageRequest(NewSessionFields):
@@ -103,6 +106,8 @@ class InterruptRequest(SessionRequest):
 
 class EditMessageRequest(QueuedMessageRequest):
     query: MessageText
+    refs: ReferenceKeys | None = None
+    """Omitted: it keeps its references."""
 
 
 class CancelResult(Reply):
@@ -119,9 +124,10 @@ class ClearResult(Reply):
 
 
 class PendingPart(Reply):
-    type: Literal["text", "file"]
+    type: Literal["text", "file", "ref"]
     text: str | None = None
     file: FileInfo | None = None
+    ref: ReferenceInfo | None = None
 
 
 class PendingMessage(Reply):
@@ -278,6 +284,11 @@ class RenameRequest(SessionRequest):
     ]
 
 
+class AttachIncidentRequest(SessionRequest):
+    incident_id: Identifier
+    """It replaces any other. Blank detaches."""
+
+
 class ArchiveRequest(SessionRequest):
     archived: bool = True
 
@@ -306,6 +317,8 @@ class ForkedSession(Reply):
 class RewindRequest(QueuedMessageRequest):
     query: MessageText | None = None
     """Omitted: the same words again. The message keeps its attachments."""
+    refs: ReferenceKeys | None = None
+    """Omitted: it keeps its references."""
     stop_running: bool = False
     """Stops the target turn if it still runs, instead of refusing. Queued messages keep waiting."""
     client_msg_id: Identifier = ""

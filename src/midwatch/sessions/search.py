@@ -47,7 +47,8 @@ def _words(event: types.Event) -> str:
     match event:
         case types.UserMessage():
             reported = (f"{report.description} {report.text[:TOOL_CHARACTERS]}" for report in event.reports)
-            return " ".join([event.text, *(file.filename for file in event.files), *reported])
+            referenced = (f"{each.title} {each.id}" for each in event.refs)
+            return " ".join([event.text, *(file.filename for file in event.files), *referenced, *reported])
         case types.ModelMessage():
             return " ".join(
                 [

@@ -11,9 +11,9 @@ from midwatch.errors import InvalidParameter
 from midwatch.events.live import LOG_CHANGED
 from midwatch.events.types import Renamed
 from midwatch.ids import new_id, new_token, now_ms
-from midwatch.sessions import state
+from midwatch.sessions import incident_binding, state
 from midwatch.sessions.models import SessionRow
-from midwatch.sessions.schemas import ArchiveRequest, NewSessionFields, RenameRequest
+from midwatch.sessions.schemas import ArchiveRequest, AttachIncidentRequest, NewSessionFields, RenameRequest
 from midwatch.sessions.tree import ids_in_tree, lock_root_of, root_of
 
 SESSION_DELETED = "deleted"
@@ -26,7 +26,6 @@ def create_session(tx: Transaction, caller: Caller, fields: NewSessionFields, se
         account_id=caller.account_id,
         person_id=caller.person_id,
         team_id=fields.team_id,
-        incident_id=fields.incident_id,
         entry_kind=fields.entry_kind,
         incognito=fields.incognito,
         group_chat=fields.group_chat and fields.entry_kind == "im",
@@ -34,6 +33,8 @@ def create_session(tx: Transaction, caller: Caller, fields: NewSessionFields, se
     )
     tx.add(session)
     tx.flush()
+    if fields.incident_id:
+        incident_binding.attach(tx, caller, session, fields.incident_id, with_team=fields.incident_team)
     return session
 
 
@@ -81,6 +82,11 @@ def replace_placeholder(tx: Transaction, session_id: str, title: Renamed) -> Non
     session = tx.get(SessionRow, session_id, with_for_update=True)
     if session and session.name_is_placeholder:
         state.append(tx, session, "", [title])
+
+
+def attach_incident(tx: Transaction, caller: Caller, request: AttachIncidentRequest) -> None:
+    session = find_session(tx, caller, request.session_id, "manage", lock=True)
+    incident_binding.attach(tx, caller, session, request.incident_id, with_team=False)
 
 
 def archive_session(tx: Transaction, caller: Caller, request: ArchiveRequest) -> None:

@@ -108,7 +108,8 @@ def _count_tokens(session: SessionRow, usage: types.Usage) -> None:
 
 
 def placeholder_name(message: types.UserMessage) -> str:
-    return as_name(message.text.strip() or ", ".join(file.filename for file in message.files))
+    carried = [each.title for each in message.refs] or [file.filename for file in message.files]
+    return as_name(message.text.strip() or ", ".join(carried))
 
 
 def as_name(text: str) -> str:

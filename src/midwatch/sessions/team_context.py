@@ -13,10 +13,12 @@ from midwatch.db.base import Transaction
 from midwatch.environments.interface import Environment, Facts
 from midwatch.events.history import acting_person, current_turn, of_kind
 from midwatch.events.journal import Journal, JournalClosed
+from midwatch.events.references import IncidentBound
 from midwatch.events.team_context import Briefed, Mounted
 from midwatch.events.waiting import Approval, Decided
 from midwatch.masking import mask
 from midwatch.sessions.claims import Claim, claimed_session
+from midwatch.sessions.incident_binding import news_for_agent
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.tree import root_of
 from midwatch.text import shorten, storable
@@ -84,8 +86,10 @@ class TeamContext(Equipment):
         return not (self.subagent and self.subagent.forbids(tool_name))
 
     async def begin(self, environment: Callable[[], Awaitable[Environment]]) -> None:
-        await self.agents.database.read(self._load)
+        incident = await self.agents.database.read(self._load_with_incident)
         await self._brief()
+        if incident:
+            await self.journal.append(incident)
 
     async def mount(self, team_id: int) -> None:
         await self.agents.database.insist(_mount, self.claim, team_id)
@@ -110,6 +114,10 @@ class TeamContext(Equipment):
         resource_id, name, detail = audited(call_id, approval)
         await self.oversight.record("approval.remembered", resource_id, name, detail | {"patterns": approval.patterns})
         return None
+
+    def _load_with_incident(self, tx: Transaction) -> IncidentBound | None:
+        self._load(tx)
+        return news_for_agent(tx, tx.get_one(SessionRow, self.claim.root_id), self.journal.events, self.secrets)
 
     def _load(self, tx: Transaction) -> None:
         if (root := tx.get(SessionRow, self.claim.root_id)) is None:

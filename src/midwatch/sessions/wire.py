@@ -10,6 +10,7 @@ from midwatch.events.types import CompactionTrigger, EnvironmentMode, Environmen
 from midwatch.events.waiting import ApprovalKind
 from midwatch.rules.verdicts import Why
 from midwatch.sessions.attachment_schemas import FileInfo
+from midwatch.sessions.reference_schemas import ReferenceInfo
 from midwatch.shapes import Reply
 from midwatch.text import one_line_json
 from midwatch.triage.report import Report
@@ -96,6 +97,7 @@ class UserDetail(Reply):
     person_name: str
     client_msg_id: str
     files: list[FileInfo]
+    refs: list[ReferenceInfo]
 
 
 class ModelDetail(Reply):

@@ -30,6 +30,7 @@ export function asked(turn: string, text: string): SessionEvent {
       person_name: 'Owner',
       client_msg_id: '',
       files: [],
+      refs: [],
       source: 'person',
       reports: [],
     },
