@@ -104,8 +104,7 @@ def test_a_session_takes_the_incident_that_it_enters_from_and_its_team(server):
     assert entered(member, ref("rule", "Replica lag")) == ("", "")
     assert entered(member, capsule, session_id=member.ask("First")[0]["session_id"]) == ("", "")
     assert member.call("session/list", app_name="ai-sre", incident_id=incident_id)["total"] == 5
-    previews = [api.call("reference/get", **capsule["ref"])["team_name"] for api in (member, outsider)]
-    assert previews == ["db", ""]
+    assert outsider.call("reference/get", **capsule["ref"])["team_name"] == "db"
 
 
 def test_a_manager_attaches_an_incident_later_and_the_agent_is_told_once(api, server, model):

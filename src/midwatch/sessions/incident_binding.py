@@ -13,7 +13,7 @@ from midwatch.masking import mask
 from midwatch.sessions import referring
 from midwatch.sessions.models import SessionRow
 from midwatch.sessions.reference_schemas import ReferenceKey, ReferencePart, ReferencePreview
-from midwatch.sessions.referring import Reader, Referent
+from midwatch.sessions.referring import Reader
 from midwatch.sessions.schemas import MessageRequest
 from midwatch.text import shorten
 
@@ -30,17 +30,13 @@ def _may_manage(caller: Caller, session: SessionRow) -> bool:
     return "manage" in access.session_rights(caller, session).allowed
 
 
-def _usable_team(tx: Transaction, caller: Caller, found: Referent) -> Team | None:
-    return tx.get(Team, found.team_id) if found.team_id and access.may_use_scope(caller, found.team_id) else None
-
-
 def attach(tx: Transaction, caller: Caller, session: SessionRow, incident_id: str, *, with_team: bool) -> None:
     """A blank id detaches. Only a session with no message yet gains the team, which opens it to other members."""
     access.session_rights(caller, session).require("manage")
     if incident_id:
         found = referring.find(tx, Reader.of(caller), "incident", incident_id)
-        if with_team and _is_new(session) and not session.team_id and (team := _usable_team(tx, caller, found)):
-            session.team_id = team.id
+        if with_team and _is_new(session) and not session.team_id and access.may_use_scope(caller, found.team_id):
+            session.team_id = found.team_id
     session.incident_id = incident_id
 
 
@@ -76,15 +72,14 @@ def _leading(kinds_and_incidents: Sequence[tuple[str, str]]) -> str:
 
 def preview(tx: Transaction, caller: Caller, key: ReferenceKey) -> ReferencePreview:
     found = referring.find(tx, Reader.of(caller), key.kind, key.id)
-    team = _usable_team(tx, caller, found)
     return ReferencePreview(
         kind=key.kind,
         id=key.id,
         title=shorten(mask(found.title), referring.TITLE_CHARACTERS),
         incident_id=found.incident_id,
         alert_id=found.alert_id,
-        team_id=team.id if team else 0,
-        team_name=team.name if team else "",
+        team_id=found.team_id,
+        team_name=tx.get_one(Team, found.team_id).name if found.team_id else "",
     )
 
 

@@ -57,4 +57,4 @@ class ReferenceInfo(Reply):
 class ReferencePreview(ReferenceInfo):
     team_id: int
     team_name: str
-    """The team that the caller's new session would get from its incident. 0 and blank for none."""
+    """Its incident's team. 0 and blank for none."""
