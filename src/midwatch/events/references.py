@@ -26,5 +26,5 @@ class IncidentBound(Stored):
     """What the agent is told of its session's incident. It replaces the last."""
 
     kind: Literal["incident_bound"] = "incident_bound"
-    incident: Reference | None
+    incident: Reference | None = None
     """None once it is detached. Its text is blank if a message has brought that already."""

@@ -1965,6 +1965,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/session/attach-incident": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Attach Incident */
+        post: operations["attach_incident"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/session/archive": {
         parameters: {
             query?: never;
@@ -2163,6 +2180,23 @@ export interface paths {
         put?: never;
         /** Send Message */
         post: operations["send_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/reference/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Reference */
+        post: operations["get_reference"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3000,6 +3034,13 @@ export interface components {
             /** Artifact Id */
             artifact_id: string;
         };
+        /** AttachIncidentRequest */
+        AttachIncidentRequest: {
+            /** Session Id */
+            session_id: string;
+            /** Incident Id */
+            incident_id: string;
+        };
         /** AuditEntry */
         AuditEntry: {
             /** Id */
@@ -3631,6 +3672,11 @@ export interface components {
              */
             incident_id?: string;
             /**
+             * Incident Team
+             * @default true
+             */
+            incident_team?: boolean;
+            /**
              * App Name
              * @constant
              */
@@ -3835,6 +3881,8 @@ export interface components {
             invocation_id: string;
             /** Query */
             query: string;
+            /** Refs */
+            refs?: components["schemas"]["ReferenceKey"][] | null;
         };
         /** EditResult */
         EditResult: {
@@ -5169,6 +5217,11 @@ export interface components {
              */
             incident_id?: string;
             /**
+             * Incident Team
+             * @default true
+             */
+            incident_team?: boolean;
+            /**
              * Session Id
              * @default
              */
@@ -5188,7 +5241,7 @@ export interface components {
              * Parts
              * @default []
              */
-            parts?: (components["schemas"]["TextPart"] | components["schemas"]["FilePart"])[];
+            parts?: (components["schemas"]["TextPart"] | components["schemas"]["FilePart"] | components["schemas"]["ReferencePart"])[];
             /**
              * Client Msg Id
              * @default
@@ -5660,6 +5713,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["Received"];
         };
+        /** Ok[ReferencePreview] */
+        Ok_ReferencePreview_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["ReferencePreview"];
+        };
         /** Ok[ServerList] */
         Ok_ServerList_: {
             /** Request Id */
@@ -5903,10 +5962,11 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "text" | "file";
+            type: "text" | "file" | "ref";
             /** Text */
             text: string | null;
             file: components["schemas"]["FileInfo"] | null;
+            ref: components["schemas"]["ReferenceInfo"] | null;
         };
         /** PinRequest */
         PinRequest: {
@@ -6020,6 +6080,61 @@ export interface components {
             received: number;
             /** Incident Ids */
             incident_ids: string[];
+        };
+        /** ReferenceInfo */
+        ReferenceInfo: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "incident" | "alert" | "alert_event" | "rule" | "host" | "analytics";
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Incident Id */
+            incident_id: string;
+            /** Alert Id */
+            alert_id: string;
+        };
+        /** ReferenceKey */
+        ReferenceKey: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "incident" | "alert" | "alert_event" | "rule" | "host" | "analytics";
+            /** Id */
+            id: string;
+        };
+        /** ReferencePart */
+        ReferencePart: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            type: "ref";
+            ref: components["schemas"]["ReferenceKey"];
+        };
+        /** ReferencePreview */
+        ReferencePreview: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "incident" | "alert" | "alert_event" | "rule" | "host" | "analytics";
+            /** Id */
+            id: string;
+            /** Title */
+            title: string;
+            /** Incident Id */
+            incident_id: string;
+            /** Alert Id */
+            alert_id: string;
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
         };
         /** ReferenceWarning */
         ReferenceWarning: {
@@ -6152,6 +6267,8 @@ export interface components {
             invocation_id: string;
             /** Query */
             query?: string | null;
+            /** Refs */
+            refs?: components["schemas"]["ReferenceKey"][] | null;
             /**
              * Stop Running
              * @default false
@@ -7385,6 +7502,8 @@ export interface components {
             client_msg_id: string;
             /** Files */
             files: components["schemas"]["FileInfo"][];
+            /** Refs */
+            refs: components["schemas"]["ReferenceInfo"][];
         };
         /** Variable */
         Variable: {
@@ -11333,6 +11452,39 @@ export interface operations {
             };
         };
     };
+    attach_incident: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AttachIncidentRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
     archive_session: {
         parameters: {
             query?: never;
@@ -11716,6 +11868,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_Accepted_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_reference: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReferenceKey"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_ReferencePreview_"];
                 };
             };
             /** @description A failure */
