@@ -1,11 +1,18 @@
 import { FileUp, FolderUp, Plus } from 'lucide-react'
-import { useRef, type ChangeEvent, type ReactElement } from 'react'
+import { useRef, type ChangeEvent, type ReactElement, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { IconButton } from '@/ui/Button'
 import { Menu, MenuGroup, MenuItem } from '@/ui/Menu'
 import { pickedFolders, type Offer } from './folders'
 
-export function AttachMenu({ onOffer, trigger }: { onOffer: (offers: Offer[]) => void; trigger?: ReactElement }) {
+interface Props {
+  onOffer: (offers: Offer[]) => void
+  trigger?: ReactElement
+  /** More items. */
+  children?: ReactNode
+}
+
+export function AttachMenu({ onOffer, trigger, children }: Props) {
   const { t } = useTranslation()
   const picker = useRef<HTMLInputElement>(null)
 
@@ -44,6 +51,7 @@ export function AttachMenu({ onOffer, trigger }: { onOffer: (offers: Offer[]) =>
             <FolderUp />
             {t('composer.uploadFolder')}
           </MenuItem>
+          {children}
         </MenuGroup>
       </Menu>
     </>

@@ -1,18 +1,30 @@
 import { useMutation } from '@tanstack/react-query'
-import { ArrowUp, Square, Upload } from 'lucide-react'
-import { useImperativeHandle, useRef, type ClipboardEvent, type ReactNode, type Ref } from 'react'
+import { ArrowUp, AtSign, Square, Upload } from 'lucide-react'
+import {
+  lazy,
+  Suspense,
+  useImperativeHandle,
+  useRef,
+  useState,
+  type ClipboardEvent,
+  type ReactNode,
+  type Ref,
+} from 'react'
 import { flushSync } from 'react-dom'
 import { useTranslation } from 'react-i18next'
 import { describeError } from '@/api/errors'
+import { CapsuleList } from '@/features/references/CapsuleList'
+import { useReferring } from '@/features/references/useReferring'
 import { IconButton } from '@/ui/Button'
 import { GrowingTextarea } from '@/ui/GrowingTextarea'
+import { MenuItem } from '@/ui/Menu'
 import { Notice } from '@/ui/Notice'
 import { toastError } from '@/ui/Toasts'
 import { AttachMenu } from './AttachMenu'
 import { bundles } from './bundles'
 import { EditForm, type Editing } from './EditForm'
 import { FileChip } from './FileChip'
-import { FRAME, TEXT_AREA } from './frame'
+import { FRAME, POPUP, TEXT_AREA } from './frame'
 import { RefusedFiles } from './RefusedFiles'
 import type { Outgoing } from './send'
 import { useCommandMenu } from './useCommandMenu'
@@ -21,6 +33,10 @@ import { useFileDrop } from './useFileDrop'
 import { useMessageDraft, type MessageDraft } from './useMessageDraft'
 
 export type { Editing }
+
+const IncidentDialog = lazy(async () => ({
+  default: (await import('@/features/references/IncidentDialog')).IncidentDialog,
+}))
 
 export interface ComposerHandle {
   /** Sets the text and puts the cursor at its end. Nothing is sent. Gives the text that it replaced. */
@@ -82,8 +98,10 @@ type FormProps = Pick<Props, 'placeholder' | 'rows' | 'commands' | 'blocked' | '
 function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, onStop, children }: FormProps) {
   const { t } = useTranslation()
   const stop = useMutation({ mutationFn: async () => onStop?.(), onError: toastError })
-  const offered = useCommands(commands, draft.text, draft.staged.files.length > 0)
+  const offered = useCommands(commands, draft.text, draft.staged.files.length + draft.capsules.length > 0)
   const menu = useCommandMenu(offered, draft.text, draft.setText)
+  const referring = useReferring(draft, POPUP)
+  const [picking, setPicking] = useState(false)
 
   function paste(event: ClipboardEvent) {
     const { files, types } = event.clipboardData
@@ -111,6 +129,12 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, 
         }}
       >
         {menu.list}
+        {referring.list}
+        <CapsuleList
+          capsules={draft.capsules}
+          className="px-3 pt-3"
+          onChange={draft.sending ? undefined : draft.setCapsules}
+        />
         {draft.staged.files.length > 0 && <StagedChips draft={draft} />}
         <GrowingTextarea
           focusOnMount
@@ -118,13 +142,17 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, 
           aria-label={t('composer.message')}
           placeholder={placeholder}
           className={TEXT_AREA}
-          value={draft.text}
-          onChange={(event) => draft.setText(event.target.value)}
           onPaste={paste}
+          {...referring.inputProps}
           {...menu.inputProps}
         />
         <div className="flex items-center gap-x-1 p-2 pt-1 max-sm:flex-wrap">
-          <AttachMenu onOffer={draft.staged.attach} />
+          <AttachMenu onOffer={draft.staged.attach}>
+            <MenuItem onClick={() => setPicking(true)}>
+              <AtSign />
+              {t('references.refer')}
+            </MenuItem>
+          </AttachMenu>
           {children}
           <div className="ml-auto flex gap-1.5">
             {onStop && (
@@ -157,6 +185,19 @@ function DraftForm({ draft, dragging, placeholder, rows = 1, commands, blocked, 
           </p>
         )}
       </form>
+      {picking && (
+        <Suspense>
+          <IncidentDialog
+            title={t('references.refer')}
+            description={t('references.referText')}
+            onChoose={(capsule) => {
+              referring.add(capsule)
+              setPicking(false)
+            }}
+            onClose={() => setPicking(false)}
+          />
+        </Suspense>
+      )}
     </div>
   )
 }

@@ -3,17 +3,22 @@ import { Pencil } from 'lucide-react'
 import { useState, type KeyboardEvent } from 'react'
 import { useTranslation } from 'react-i18next'
 import { describeError } from '@/api/errors'
+import { CapsuleList } from '@/features/references/CapsuleList'
+import type { Capsule } from '@/features/references/capsules'
+import { useReferring } from '@/features/references/useReferring'
 import { isComposing } from '@/lib/keys'
 import { Button } from '@/ui/Button'
 import { GrowingTextarea } from '@/ui/GrowingTextarea'
 import { Notice } from '@/ui/Notice'
-import { FRAME, TEXT_AREA } from './frame'
+import { FRAME, POPUP, TEXT_AREA } from './frame'
 
 export interface Editing {
   /** Names the message. Another key starts another edit. */
   key: string
   text: string
-  onSubmit(text: string): Promise<void>
+  refs: Capsule[]
+  hasFiles: boolean
+  onSubmit(text: string, refs: Capsule[]): Promise<void>
   onCancel(): void
 }
 
@@ -21,11 +26,14 @@ export interface Editing {
 export function EditForm({ editing }: { editing: Editing }) {
   const { t } = useTranslation()
   const [text, setText] = useState(editing.text)
-  const sending = useMutation({ mutationFn: () => editing.onSubmit(text.trim()) })
-  // A message that had no words has files, and may go again as it was.
-  const blank = !text.trim() && editing.text !== ''
+  const [capsules, setCapsules] = useState(editing.refs)
+  const referring = useReferring({ text, setText, capsules, setCapsules }, POPUP)
+  const sending = useMutation({ mutationFn: () => editing.onSubmit(text.trim(), capsules) })
+  const blank = !text.trim() && !editing.hasFiles && capsules.length === 0
 
   function onKeyDown(event: KeyboardEvent) {
+    // The first Escape closes the list of incidents.
+    if (event.currentTarget.querySelector('[data-incident-options]')) return
     if (event.key === 'Escape' && !isComposing(event.nativeEvent)) editing.onCancel()
   }
 
@@ -49,12 +57,13 @@ export function EditForm({ editing }: { editing: Editing }) {
           <Pencil className="mt-px size-3.5 text-accent" />
           {t('composer.editing')}
         </p>
+        {referring.list}
+        <CapsuleList capsules={capsules} className="px-3 pt-3" onChange={setCapsules} />
         <GrowingTextarea
           focusOnMount
           aria-label={t('composer.message')}
           className={TEXT_AREA}
-          value={text}
-          onChange={(event) => setText(event.target.value)}
+          {...referring.inputProps}
         />
         <div className="flex justify-end gap-1.5 p-2 pt-1">
           <Button variant="ghost" onClick={() => editing.onCancel()}>

@@ -2,12 +2,14 @@ import { t } from 'i18next'
 import { call, upload, type BodyOf } from '@/api/client'
 import { ApiError, describeError } from '@/api/errors'
 import type { FileInfo, PendingMessage } from '@/api/types'
+import type { Capsule } from '@/features/references/capsules'
 import { folderOf } from './bundles'
 import type { Staged } from './limits'
 
 export interface Outgoing {
   text: string
   files: Staged[]
+  capsules: Capsule[]
   /** The same for each try at the same message, so that a lost answer doesn't send it twice. */
   clientMessageId: string
   onUploading: (file: Staged | undefined) => void
@@ -54,12 +56,18 @@ export async function sendMessage(
 ): Promise<Omit<PendingMessage, 'person_id'>> {
   const { text, clientMessageId: client_msg_id } = outgoing
   const files = await uploadAll(sessionId, outgoing)
-  const fileParts = files.map((file) => ({ type: 'file' as const, file }))
+  const parts = [
+    ...files.map((file) => ({ type: 'file' as const, file })),
+    ...outgoing.capsules.map((ref) => ({ type: 'ref' as const, ref })),
+  ]
   const { invocation_id } = await call('session/message', {
     ...environment,
     session_id: sessionId,
     client_msg_id,
-    parts: text ? [{ type: 'text', text }, ...fileParts] : fileParts,
+    // The new chat's page has offered the incident's team, and what was chosen there stands.
+    incident_team: false,
+    parts: text ? [{ type: 'text', text }, ...parts] : parts,
   })
-  return { invocation_id, client_msg_id, query: text, parts: fileParts.map((part) => ({ ...part, text: null })) }
+  const pending = parts.map((part) => ({ text: null, file: null, ref: null, ...part }))
+  return { invocation_id, client_msg_id, query: text, parts: pending }
 }

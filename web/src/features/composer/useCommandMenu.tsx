@@ -2,6 +2,7 @@ import { useEffect, useId, useState, type KeyboardEvent } from 'react'
 import { useTranslation } from 'react-i18next'
 import { classes } from '@/lib/classes'
 import { isComposing, isSubmitKey } from '@/lib/keys'
+import { POPUP } from './frame'
 
 export interface Command {
   /** With its slash. */
@@ -48,12 +49,7 @@ export function useCommandMenu(commands: Command[], text: string, setText: (text
   }
 
   const list = active && (
-    <div
-      id={id}
-      role="listbox"
-      aria-label={t('composer.commands')}
-      className="absolute inset-x-0 bottom-full z-10 mb-2 max-h-[min(19rem,36dvh)] scroll-py-1 overflow-y-auto rounded-xl border bg-raised p-1 shadow-popup"
-    >
+    <div id={id} role="listbox" aria-label={t('composer.commands')} className={POPUP}>
       {offered.map((command, index) => (
         <button
           key={command.name}

@@ -6,7 +6,7 @@ import type { Command } from './useCommandMenu'
 /** A session, or the team and the kind of environment of a new chat. */
 export type CommandScope = BodyOf<'skill/available'>
 
-export function useCommands(scope: CommandScope, text: string, hasFiles: boolean): Command[] {
+export function useCommands(scope: CommandScope, text: string, carriesMore: boolean): Command[] {
   const { t } = useTranslation()
   const skills = useQuery({
     queryKey: ['skill/available', scope],
@@ -15,7 +15,8 @@ export function useCommands(scope: CommandScope, text: string, hasFiles: boolean
     enabled: text.startsWith('/'),
     staleTime: 0,
   }).data?.skills
-  // With files, the server takes /compact for an ordinary message.
-  const compact = scope.session_id && !hasFiles ? [{ name: 'compact', description: t('composer.command.compact') }] : []
+  // With files or references, the server takes /compact for an ordinary message.
+  const compact =
+    scope.session_id && !carriesMore ? [{ name: 'compact', description: t('composer.command.compact') }] : []
   return [...compact, ...(skills ?? [])].map(({ name, description }) => ({ name: `/${name}`, description }))
 }

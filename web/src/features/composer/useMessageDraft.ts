@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { useEffect, useRef, useState } from 'react'
 import { useMe } from '@/api/queries'
+import { useDraftCapsules, type Capsule } from '@/features/references/capsules'
 import { randomId } from '@/lib/randomId'
 import { tabStorage } from '@/lib/storage'
 import type { Staged } from './limits'
@@ -19,8 +20,9 @@ export function useMessageDraft(
   const storageKey = `draft.${useMe().person_id}.${draftKey}`
   const [text, setText] = useState(() => tabStorage.get(storageKey) ?? '')
   const staged = useStagedFiles(storageKey)
+  const { capsules, setCapsules, dropCapsules } = useDraftCapsules(draftKey)
   const [uploading, setUploading] = useState<Staged>()
-  const lastTry = useRef<{ text: string; files: Staged[]; id: string }>(undefined)
+  const lastTry = useRef<{ text: string; files: Staged[]; capsules: Capsule[]; id: string }>(undefined)
 
   useEffect(() => tabStorage.set(storageKey, text), [storageKey, text])
 
@@ -32,18 +34,19 @@ export function useMessageDraft(
   const sending = useMutation({
     async mutationFn() {
       const files = await staged.checked()
-      const repeated = lastTry.current?.text === text && lastTry.current.files === files ? lastTry.current : undefined
-      const id = repeated?.id ?? randomId()
-      lastTry.current = { text, files, id }
+      const last = lastTry.current
+      const id = last?.text === text && last.files === files && last.capsules === capsules ? last.id : randomId()
+      lastTry.current = { text, files, capsules, id }
       // A refusal that came only now hasn't been seen yet.
       staged.setRefused((current) => (current === staged.refused ? [] : current))
-      await onSend({ text: text.trim(), files, clientMessageId: id, onUploading: setUploading, onRefused })
+      await onSend({ text: text.trim(), files, capsules, clientMessageId: id, onUploading: setUploading, onRefused })
       lastTry.current = undefined
       // Here too, since the composer may be gone before it renders again.
       tabStorage.set(storageKey, '')
       // What was typed or attached meanwhile stays for the next message.
       setText((current) => (current.startsWith(text) ? current.slice(text.length) : current))
       staged.detach(files)
+      dropCapsules(capsules)
     },
     onSettled: () => setUploading(undefined),
   })
@@ -54,10 +57,12 @@ export function useMessageDraft(
     if (blocked && isError) reset()
   }, [blocked, isError, reset])
 
-  const blank = !text.trim() && staged.files.length === 0
+  const blank = !text.trim() && staged.files.length + capsules.length === 0
   return {
     text,
     setText,
+    capsules,
+    setCapsules,
     staged,
     uploading,
     blank,

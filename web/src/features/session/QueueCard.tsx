@@ -6,10 +6,11 @@ import { call } from '@/api/client'
 import { useMe } from '@/api/queries'
 import type { PendingMessage } from '@/api/types'
 import { bundles } from '@/features/composer/bundles'
+import { CapsuleList } from '@/features/references/CapsuleList'
 import { Button, IconButton } from '@/ui/Button'
 import { DisclosureButton } from '@/ui/Disclosure'
 import { toastError } from '@/ui/Toasts'
-import { filesOf } from './cards/UserMessage'
+import { filesOf, refsOf } from './cards/UserMessage'
 import { QueueEditor } from './QueueEditor'
 
 interface Props {
@@ -86,7 +87,8 @@ export function QueueCard({ sessionId: session_id, messages, onWithdrawn }: Prop
 function Summary({ message }: { message: PendingMessage }) {
   const names = bundles(filesOf(message)).map((bundle) => bundle.name)
   return (
-    <span className="mr-2 flex min-w-0 flex-1 items-center gap-2">
+    <div className="mr-2 flex min-w-0 flex-1 items-center gap-2">
+      <CapsuleList capsules={refsOf(message)} className="min-w-0 py-1.5" />
       <span className="truncate empty:hidden">{message.query}</span>
       {names.length > 0 && (
         <>
@@ -94,6 +96,6 @@ function Summary({ message }: { message: PendingMessage }) {
           <span className="truncate text-muted">{names.join(', ')}</span>
         </>
       )}
-    </span>
+    </div>
   )
 }

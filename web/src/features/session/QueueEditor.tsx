@@ -4,20 +4,26 @@ import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { describeError } from '@/api/errors'
 import type { PendingMessage } from '@/api/types'
+import { CapsuleList } from '@/features/references/CapsuleList'
+import { useReferring } from '@/features/references/useReferring'
 import { isComposing } from '@/lib/keys'
 import { Button } from '@/ui/Button'
 import { GrowingTextarea } from '@/ui/GrowingTextarea'
 import { Notice } from '@/ui/Notice'
-import { filesOf } from './cards/UserMessage'
+import { filesOf, refsOf } from './cards/UserMessage'
 
 export function QueueEditor(props: { sessionId: string; message: PendingMessage; onClose: () => void }) {
   const { sessionId: session_id, message, onClose } = props
   const { t } = useTranslation()
   const [query, setQuery] = useState(message.query)
-  const blank = !query.trim() && filesOf(message).length === 0
+  const [refs, setRefs] = useState(() => refsOf(message))
+  // The queue scrolls, and would cut off a list that floats.
+  const referring = useReferring({ text: query, setText: setQuery, capsules: refs, setCapsules: setRefs }, 'card p-1')
+  const blank = !query.trim() && filesOf(message).length + refs.length === 0
   const save = useMutation({
     async mutationFn() {
-      const { result } = await call('session/message/edit', { session_id, invocation_id: message.invocation_id, query })
+      const { invocation_id } = message
+      const { result } = await call('session/message/edit', { session_id, invocation_id, query, refs })
       if (result !== 'updated') throw new Error(t(result === 'consumed' ? 'queue.tooLate' : 'queue.withdrawn'))
     },
     onSuccess: onClose,
@@ -30,14 +36,15 @@ export function QueueEditor(props: { sessionId: string; message: PendingMessage;
         if (!blank) save.mutate()
       }}
     >
+      <CapsuleList capsules={refs} onChange={setRefs} />
       <GrowingTextarea
         focusOnMount
         aria-label={t('queue.editLabel')}
         className="rounded-lg bg-sunken px-2.5 py-1.5"
-        value={query}
-        onChange={(event) => setQuery(event.target.value)}
+        {...referring.inputProps}
         onKeyDown={(event) => event.key === 'Escape' && !isComposing(event.nativeEvent) && onClose()}
       />
+      {referring.list}
       {save.isError && <Notice tone="danger">{describeError(save.error)}</Notice>}
       <div className="flex justify-end gap-2">
         <Button onClick={onClose}>{t('common.cancel')}</Button>

@@ -6,7 +6,7 @@ import { Button } from '@/ui/Button'
 import { EmptyState } from '@/ui/States'
 import { toastError } from '@/ui/Toasts'
 import { LateDecisions } from './approvals/decisions'
-import { filesOf, UserMessage } from './cards/UserMessage'
+import { filesOf, refsOf, UserMessage } from './cards/UserMessage'
 import { Working } from './cards/Working'
 import { splitPending, type SessionState } from './state'
 import { inStretches, Stretch } from './Stretch'
@@ -52,7 +52,7 @@ export function Transcript({ label, state, marked, passing, viewRef, onLoadOlder
       </LateDecisions>
       {starting && (
         <div>
-          <UserMessage text={starting.query} files={filesOf(starting)} />
+          <UserMessage text={starting.query} files={filesOf(starting)} refs={refsOf(starting)} />
           <Working />
         </div>
       )}

@@ -49,10 +49,11 @@ export const TurnView = memo(function TurnView({ turn, latest, running, marked, 
         <UserMessage
           text={prompt.text}
           files={prompt.files}
+          refs={prompt.refs}
           author={prompt.fromParent ? t('tasks.prompt') : prompt.personId === readerId ? undefined : prompt.personName}
           marked={marked}
         >
-          <MessageActions invocationId={invocationId} text={prompt.text} hasWork={hasWork} />
+          <MessageActions invocationId={invocationId} prompt={prompt} hasWork={hasWork} />
         </UserMessage>
       )}
       <Trail items={trail} running={running} answered={answer !== undefined} durationMs={shown.durationMs}>

@@ -2,6 +2,7 @@ import { createContext, use } from 'react'
 import type { AnswerAddress, SessionAddress } from './address'
 import type { EvidenceChoice } from './citations/EvidenceDialog'
 import type { Bound } from './environment/places'
+import type { Prompt } from './outline'
 
 /** What a turn needs of its page. It must seldom change, since every turn then renders again. */
 export interface SessionTools {
@@ -12,7 +13,7 @@ export interface SessionTools {
   bound: Bound | null
   /** Where the answer to a question is sent. Absent if the reader can't answer. */
   answerTo?: AnswerAddress
-  edit(invocationId: string, text: string): void
+  edit(invocationId: string, prompt: Prompt): void
   retry(invocationId: string, losesWork: boolean): void
   fork?(invocationId: string): void
   showEvidence(choice: EvidenceChoice): void

@@ -7,6 +7,7 @@ import type { Draft } from './state'
 export interface Prompt {
   text: string
   files: FileInfo[]
+  refs: Schemas['ReferenceInfo'][]
   personId: number
   personName: string
   /** Whether it is a subagent's prompt, which the agent above it wrote. */
@@ -217,6 +218,7 @@ function addEvent(result: Outline, event: SessionEvent): void {
       result.prompt = {
         text: textOf(event, false),
         files: detail.files,
+        refs: detail.refs,
         personId: detail.person_id,
         personName: detail.person_name,
         fromParent: detail.source === 'parent',

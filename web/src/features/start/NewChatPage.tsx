@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query'
 import { Link, useNavigate, useRouter } from '@tanstack/react-router'
-import { FlaskConical, HatGlasses } from 'lucide-react'
+import { FlaskConical, HatGlasses, Siren } from 'lucide-react'
 import { useEffect, useId, useRef } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
@@ -8,6 +8,8 @@ import { isOutOfReach } from '@/api/errors'
 import { refresh, useIsAdmin, useMe, useServerInfo } from '@/api/queries'
 import { Composer, type ComposerHandle } from '@/features/composer/Composer'
 import { sendMessage, type Outgoing } from '@/features/composer/send'
+import { leadingCapsule, useDraftCapsules } from '@/features/references/capsules'
+import { useArrivingCapsule } from '@/features/references/useArrivingCapsule'
 import { ObstacleNotice } from '@/features/session/environment/ObstacleNotice'
 import { AUTO, fieldsOf, inScope } from '@/features/session/environment/places'
 import { Page } from '@/features/shell/Page'
@@ -22,6 +24,8 @@ import { toastError } from '@/ui/Toasts'
 import { EnvironmentSelector, useChosenEnvironment } from './EnvironmentSelector'
 import { Suggestions } from './Suggestions'
 import { TeamSelector, useChosenTeam } from './TeamSelector'
+
+const DRAFT_KEY = 'new'
 
 /** The chosen team may have been left or deleted since the page loaded. */
 async function recheckTeams(error: unknown): Promise<never> {
@@ -46,7 +50,11 @@ export function NewChatPage() {
   const router = useRouter()
   const server = useServerInfo()
   const isAdmin = useIsAdmin()
-  const [team_id, chooseTeam] = useChosenTeam()
+  const { capsules, setCapsules } = useDraftCapsules(DRAFT_KEY)
+  useArrivingCapsule(capsules, setCapsules)
+  const leading = leadingCapsule(capsules)
+  const team = useChosenTeam(leading)
+  const team_id = team.value
   const environment = useChosenEnvironment(team_id)
   // It outlives a reload, as the unsent text does.
   const [incognitoSet, setIncognito] = useRemembered(`incognito.${useMe().person_id}`, tabStorage)
@@ -79,12 +87,13 @@ export function NewChatPage() {
     }
     await sendMessage(created.current.session_id, outgoing, fieldsOf(environment.choice)).catch(recheckEnvironments)
     setIncognito('')
+    team.forgetOverruling()
     environment.choose(AUTO)
   }
 
   function changeTeam(teamId: number) {
     if (environment.place && !inScope(environment.place, teamId)) environment.choose(AUTO)
-    chooseTeam(teamId)
+    team.choose(teamId)
   }
 
   const { obstacle, place } = environment
@@ -116,16 +125,16 @@ export function NewChatPage() {
             <VersionNotice />
             <Composer
               ref={composer}
-              draftKey="new"
+              draftKey={DRAFT_KEY}
               rows={3}
               commands={{ team_id, environment_kind: place?.kind ?? fieldsOf(environment.choice).environment_kind }}
-              placeholder={t('composer.first')}
+              placeholder={t(capsules.length > 0 ? 'references.placeholder' : 'composer.first')}
               blocked={blocked}
               onSend={send}
               onSent={() => created.current && open(created.current.session_id)}
             >
               <div className="flex min-w-0 gap-1 max-sm:order-first max-sm:w-full">
-                <TeamSelector value={team_id} onChange={changeTeam} />
+                <TeamSelector value={team_id} teams={team.teams} onChange={changeTeam} />
                 <EnvironmentSelector {...environment} />
               </div>
               <Switch
@@ -139,12 +148,21 @@ export function NewChatPage() {
               </Switch>
             </Composer>
           </div>
-          {incognito ? (
+          {leading && (
+            <p className="mt-5 flex justify-center gap-2 text-sm text-muted wrap-anywhere">
+              <Siren className="mt-0.5" />
+              {t(`references.binds.${!leading.team_id ? 'plain' : leading.team_id === team_id ? 'team' : 'outside'}`, {
+                team: leading.team_name,
+              })}
+            </p>
+          )}
+          {incognito && (
             <p id={incognitoNote} className="mt-5 flex min-h-8 justify-center gap-2 text-sm text-muted">
               <HatGlasses className="mt-0.5" />
               {t('start.incognitoText')} {team_id !== 0 && t('start.incognitoInTeam')}
             </p>
-          ) : (
+          )}
+          {!incognito && capsules.length === 0 && (
             <div className="mt-5 flex flex-wrap items-center justify-center gap-x-3 gap-y-2 text-sm text-muted">
               {t('start.noData')}
               <Button

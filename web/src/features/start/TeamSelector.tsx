@@ -1,23 +1,39 @@
 import { ChevronDown, User, Users } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
-import { useMe } from '@/api/queries'
-import { useRemembered } from '@/lib/storage'
+import { useIsAdmin, useMe } from '@/api/queries'
+import type { Capsule } from '@/features/references/capsules'
+import { tabStorage, useRemembered } from '@/lib/storage'
 import { Button } from '@/ui/Button'
 import { Menu, MenuChoice } from '@/ui/Menu'
 
 const PERSONAL = 0
 
-/** The team last chosen, if the member still belongs to it. */
-export function useChosenTeam(): [number, (teamId: number) => void] {
+/** That of the capsule's incident, until another is chosen. Or the one last chosen, if the member is still in it. */
+export function useChosenTeam(capsule?: Capsule) {
   const me = useMe()
+  const isAdmin = useIsAdmin()
   const [remembered, remember] = useRemembered(`team.${me.person_id}`)
-  const team = me.teams.find(({ team_id }) => team_id === Number(remembered))
-  return [team?.team_id ?? PERSONAL, (teamId) => remember(String(teamId))]
+  const [overruledFor, overrule] = useRemembered(`ownTeam.${me.person_id}`, tabStorage)
+  const { team_id = PERSONAL, team_name = '', incident_id = '' } = capsule ?? {}
+  const isMember = me.teams.some((team) => team.team_id === team_id)
+  const usable = isMember || (isAdmin && team_id !== PERSONAL)
+  const usual = me.teams.find((team) => team.team_id === Number(remembered))?.team_id ?? PERSONAL
+  return {
+    value: usable && overruledFor !== incident_id ? team_id : usual,
+    teams: usable && !isMember ? [...me.teams, { team_id, team_name }] : me.teams,
+    choose(chosen: number) {
+      const isIncidents = usable && chosen === team_id
+      overrule(isIncidents ? '' : incident_id)
+      if (!isIncidents) remember(String(chosen))
+    },
+    forgetOverruling: () => overrule(''),
+  }
 }
 
-export function TeamSelector({ value, onChange }: { value: number; onChange: (teamId: number) => void }) {
+type Props = Pick<ReturnType<typeof useChosenTeam>, 'value' | 'teams'> & { onChange: (teamId: number) => void }
+
+export function TeamSelector({ value, teams, onChange }: Props) {
   const { t } = useTranslation()
-  const { teams } = useMe()
   if (teams.length === 0) return null
   const options = [
     { value: PERSONAL, label: t('composer.personal') },

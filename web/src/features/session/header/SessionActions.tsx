@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query'
 import { useNavigate } from '@tanstack/react-router'
-import { Download, Ellipsis, Link2, Link2Off, Trash2 } from 'lucide-react'
+import { Download, Ellipsis, Link2, Link2Off, Siren, Trash2 } from 'lucide-react'
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
@@ -15,6 +15,7 @@ import { FormDialog } from '@/ui/Dialog'
 import { Menu, MenuGroup, MenuItem } from '@/ui/Menu'
 import { toast, toastError } from '@/ui/Toasts'
 import { fragmentOf } from '../address'
+import { AttachIncidentDialog } from './AttachIncidentDialog'
 import { downloadExport } from './download'
 
 /** Buttons where there is room for them, and a menu where there isn't. */
@@ -23,6 +24,7 @@ export function SessionActions({ info, title }: { info: SessionInfo; title: stri
   const navigate = useNavigate()
   const tasks = useTasks()
   const [deleting, setDeleting] = useState(false)
+  const [attaching, setAttaching] = useState(false)
   const [uncopiedLink, setUncopiedLink] = useState('')
   const { session_id, can_manage } = info
 
@@ -49,6 +51,12 @@ export function SessionActions({ info, title }: { info: SessionInfo; title: stri
 
   // Remove comes before Copy, so that it doesn't appear under the pointer that has just copied.
   const actions = [
+    {
+      name: info.incident_id ? 'references.change' : 'references.attach',
+      Icon: Siren,
+      offered: can_manage,
+      run: async () => setAttaching(true),
+    },
     { name: 'share.remove', Icon: Link2Off, offered: can_manage && info.share_enabled, run: revoke },
     { name: 'share.copy', Icon: Link2, offered: can_manage && !info.incognito, run: share },
     { name: 'session.export', Icon: Download, offered: info.can_continue, run: () => downloadExport(session_id) },
@@ -88,6 +96,7 @@ export function SessionActions({ info, title }: { info: SessionInfo; title: stri
           ))}
         </MenuGroup>
       </Menu>
+      {attaching && <AttachIncidentDialog info={info} onClose={() => setAttaching(false)} />}
       {deleting && (
         <FormDialog
           title={t('session.deleteQuestion')}

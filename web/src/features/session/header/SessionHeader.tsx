@@ -6,6 +6,7 @@ import { TasksButton } from '@/features/tasks/TasksButton'
 import { ContextUsage } from './ContextUsage'
 import { EnvironmentMark } from './EnvironmentMark'
 import { FeedbackButtons } from './FeedbackButtons'
+import { IncidentMark } from './IncidentMark'
 import { SessionActions } from './SessionActions'
 import { Title } from './Title'
 
@@ -23,7 +24,10 @@ export const SessionHeader = memo(function SessionHeader({ info, title, feedback
       <div className="mr-2 flex min-w-0 flex-1 flex-col @3xl:flex-row @3xl:items-center @3xl:gap-4">
         <Title info={info} title={title} />
         <div className="flex min-w-0 items-center gap-3 text-xs text-muted empty:hidden @3xl:max-w-3/5 @3xl:shrink-0">
-          {info.team_name && <Mark icon={Users} text={info.team_name} keepText={!info.bound_environment?.id} />}
+          {info.incident_id && <IncidentMark incidentId={info.incident_id} />}
+          {info.team_name && (
+            <Mark icon={Users} text={info.team_name} keepText={!info.bound_environment?.id && !info.incident_id} />
+          )}
           {info.bound_environment && <EnvironmentMark info={info} bound={info.bound_environment} />}
           {info.incognito && <Mark icon={HatGlasses} text={t('session.incognito')} />}
           {info.archived_at > 0 && <Mark icon={Archive} text={t('session.archived')} />}

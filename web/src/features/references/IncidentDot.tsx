@@ -1,0 +1,11 @@
+import { useTranslation } from 'react-i18next'
+import type { Schemas } from '@/api/types'
+import { Dot } from '@/ui/Dot'
+
+const TONES = { Critical: 'danger', Warning: 'warning', Info: 'accent' } as const
+
+export function IncidentDot({ incident: { status, severity } }: { incident: Schemas['IncidentInfo'] }) {
+  const { t } = useTranslation()
+  if (status === 'resolved') return <Dot tone="success" label={t('references.resolved')} />
+  return <Dot tone={TONES[severity]} label={t(`references.severities.${severity}`)} />
+}
