@@ -21,7 +21,8 @@ test: test-setup
 
 test-servers: test-setup packages-servers tests/peers/node_modules/.done
 	@scripts/test-servers
-	.venv/bin/pytest -n 2 --dist worksteal -m servers $(ARGS)
+	.venv/bin/pytest -n 2 --dist worksteal -m "servers and not alone" $(ARGS)
+	$(if $(ARGS),,.venv/bin/pytest -m alone)
 
 lint: test-setup
 	.venv/bin/ruff check .

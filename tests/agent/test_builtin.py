@@ -77,7 +77,7 @@ def test_the_sample_gives_a_finding_with_a_chart_in_either_language(server):
 
 
 def test_with_nothing_to_analyse_it_says_what_it_needs(server):
-    assert "Attach any of these" in answers(server.member().ask("What is wrong?"))[0]
+    assert "You can attach any of these" in answers(server.member().ask("What is wrong?"))[0]
 
 
 def test_an_unreadable_file_is_named_with_no_path_of_the_server(server):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from midwatch.agent.briefings import standing_briefings
-from midwatch.agent.builtin import builtin_reply
+from midwatch.agent.builtin import builtin_reply, opening_triage
 from midwatch.agent.citations import with_citations
 from midwatch.agent.commands import compact_focus
 from midwatch.agent.compaction import FEWEST_EVENTS, due_compaction, manual_compaction, overflow_compaction, unfolded
@@ -69,7 +69,9 @@ class Agent:
             elif (focus := compact_focus(of_kind(turn, UserMessage)[0])) is not None:
                 await self._compact_on_request(turn, focus)
             elif not self.pool.models or latest(turn, Failure) is not None:
-                await self.journal.append(self._without_model(turn))
+                await self.journal.append(await self._without_model(turn))
+            elif (opening := opening_triage(self.journal.events)) and await self.gate.can_triage_live():
+                await self.journal.append(opening)
             elif woken_too_often(self.journal.events, self.limits):
                 await self.journal.append(
                     self._own_words("subagent_woken_too_often" if self.role else "woken_too_often")
@@ -81,9 +83,9 @@ class Agent:
             else:
                 await self._ask_model(turn)
 
-    def _without_model(self, turn: Sequence[Event]) -> ModelMessage:
+    async def _without_model(self, turn: Sequence[Event]) -> ModelMessage:
         if of_kind(turn, UserMessage)[0].source == "person":
-            return builtin_reply(self.journal.events, self.language)
+            return builtin_reply(self.journal.events, self.language, live=await self.gate.can_triage_live())
         return self._own_words("nobody_read_it")
 
     def _own_words(self, name: str) -> ModelMessage:

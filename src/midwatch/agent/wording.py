@@ -27,25 +27,43 @@ _PHRASES: dict[str, dict[Language, str]] = {
         "zh": "它的任务在一天内唤醒它的次数过多，因此已结束。",
     },
     "nothing_to_analyse": {
-        "en": "There is nothing to analyse yet. Attach any of these, covering the incident and some normal time "
+        "en": "There is nothing to analyse yet.",
+        "zh": "目前没有可分析的数据。",
+    },
+    "no_data_source": {
+        "en": "This session has no data source, so there is nothing to analyse for this incident. Connect Prometheus, "
+        "Loki, Elasticsearch or Jaeger in Plugins → Data sources, and ask again.",
+        "zh": "此会话没有数据源，因此无法分析该故障。"
+        "请在“插件 → 数据源”中连接 Prometheus、Loki、Elasticsearch 或 Jaeger，然后重新提问。",
+    },
+    "analytics_need_model": {
+        "en": "Built-in analysis ranks the suspects of an incident. It takes a model to interpret on-call analytics.",
+        "zh": "内置分析只能为故障给出疑似根因。解读值班统计需要使用模型。",
+    },
+    "what_to_attach": {
+        "en": "You can attach any of these, covering the incident and some normal time "
         "before it:\n\n"
         "- **Metrics** as CSV, such as a Grafana export\n"
         "- **Logs** as plain text or JSON lines\n"
         "- **Spans** or a **call graph** as CSV\n\n"
         "Gzip is fine. If you know when it began, write `since 09:26` or `since 2025-03-14 09:26`.",
-        "zh": "目前没有可分析的数据。请上传以下任意文件，时间范围应包含故障期间及之前的一段正常时间：\n\n"
+        "zh": "你可以上传以下任意文件，时间范围应包含故障期间及之前的一段正常时间：\n\n"
         "- **指标**：CSV，例如 Grafana 导出的文件\n"
         "- **日志**：纯文本或 JSON 行\n"
         "- **Span** 或**调用关系**：CSV\n\n"
         "支持 gzip。如果知道故障开始的时间，请写成 `从 09:26 开始` 或 `从 2025-03-14 09:26 开始`。",
     },
     "onset_unused": {
-        "en": "The files show no change at {time}, the time that you gave, so all of them were searched.",
-        "zh": "文件中没有发现你给出的时间 {time} 附近有变化，因此搜索了全部时间范围。",
+        "en": "The data shows no change at {time}, the time that you gave, so all of it was searched.",
+        "zh": "数据中没有发现你给出的时间 {time} 附近有变化，因此搜索了全部时间范围。",
     },
     "triage_failed": {
         "en": "The attached files could not be analysed:",
         "zh": "无法分析上传的文件：",
+    },
+    "live_triage_failed": {
+        "en": "The data sources gave nothing that could be analysed:",
+        "zh": "未能从数据源取得可分析的数据：",
     },
     "stopped_steps": {
         "en": "I stopped at the limit of steps for one turn, without a conclusion.",

@@ -13,6 +13,10 @@ class Equipment:
     async def begin(self, environment: Callable[[], Awaitable[Environment]]) -> None:
         """Before the model is asked. It is called again whenever the turn is taken up."""
 
+    async def reaches_live_data(self) -> bool:
+        """Whether it lets `triage` gather from data sources. It is asked with no model too, and so before `begin`."""
+        return False
+
     def tools(self, others: Sequence[Tool[Any]]) -> Sequence[Tool[Any]]:
         """All the tools as of now, with its own added and others wrapped."""
         return others

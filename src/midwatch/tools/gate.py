@@ -99,6 +99,9 @@ class Gate:
         for each in self.equipment:
             await each.begin(self._staged_environment)
 
+    async def can_triage_live(self) -> bool:
+        return not self.forbids("triage") and any([await each.reaches_live_data() for each in self.equipment])
+
     async def run(self, call: ToolCall) -> None:
         """Ends with the call's result or its request in the journal, unless it is cancelled."""
         began = time.monotonic()

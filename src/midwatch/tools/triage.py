@@ -12,7 +12,7 @@ from midwatch.settings import MEGABYTE
 from midwatch.shapes import Zone
 from midwatch.tools.spec import Tool, ToolContext, ToolError, ToolOutput
 from midwatch.triage.isolated import analyse_isolated
-from midwatch.triage.report import TriageError
+from midwatch.triage.report import Report, TriageError
 from midwatch.triage.request import TriageRequest
 from midwatch.triage.writeup import describe_for_model
 
@@ -40,38 +40,51 @@ async def _files(environment: Environment, paths: list[str]) -> dict[str, FileEn
     return {entry.path: entry for path in paths[:MAX_FILES] for entry in await environment.list_files(path)}
 
 
-def _save(path: Path, content: bytes) -> None:
+def save(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
 
 
-async def _triage(arguments: TriageArguments, context: ToolContext) -> ToolOutput:
-    environment = await context.environment()
-    baseline = await _files(environment, arguments.baseline)
-    incident = await _files(environment, arguments.paths or ["attachments"])
-    entries = list((incident | baseline).values())
-    if len(entries) > MAX_FILES or sum(entry.size for entry in entries) > MAX_TOTAL_MB * MEGABYTE:
-        raise ToolError(f"Triage takes at most {MAX_FILES} files and {MAX_TOTAL_MB} MB. Name fewer.")
-    with tempfile.TemporaryDirectory(prefix="midwatch-triage-") as folder:
-        root = Path(folder)
+async def copied_request(arguments: TriageArguments, context: ToolContext, root: Path) -> TriageRequest:
+    """Copies the files that the arguments name into `root`."""
+    baseline: dict[str, FileEntry] = {}
+    incident: dict[str, FileEntry] = {}
+    if arguments.paths or arguments.baseline:
+        environment = await context.environment()
+        baseline, incident = await _files(environment, arguments.baseline), await _files(environment, arguments.paths)
+        entries = list((incident | baseline).values())
+        if len(entries) > MAX_FILES or sum(entry.size for entry in entries) > MAX_TOTAL_MB * MEGABYTE:
+            raise ToolError(f"Triage takes at most {MAX_FILES} files and {MAX_TOTAL_MB} MB. Name fewer.")
         for entry in entries:
             content = await environment.read_file(entry.path, max_bytes=entry.size)
-            await asyncio.to_thread(_save, root / entry.path, content)
-        request = TriageRequest(
-            paths=[root / path for path in incident if path not in baseline],
-            baseline=[root / path for path in baseline],
-            at=arguments.at or None,
-            alert_service=arguments.alert_service or None,
-            alert_metric=arguments.alert_metric or None,
-            timezone=arguments.timezone or context.timezone,
-            language=context.language,
-            root=root,
-        )
-        try:
-            report = await analyse_isolated(request)
-        except TriageError as error:
-            raise ToolError(str(error)) from None
+            await asyncio.to_thread(save, root / entry.path, content)
+    return TriageRequest(
+        paths=[root / path for path in incident if path not in baseline],
+        baseline=[root / path for path in baseline],
+        at=arguments.at or None,
+        alert_service=arguments.alert_service or None,
+        alert_metric=arguments.alert_metric or None,
+        timezone=arguments.timezone or context.timezone,
+        language=context.language,
+        root=root,
+    )
+
+
+async def analysed(request: TriageRequest) -> Report:
+    try:
+        return await analyse_isolated(request)
+    except TriageError as error:
+        raise ToolError(str(error)) from None
+
+
+def output_of(report: Report) -> ToolOutput:
     return ToolOutput(describe_for_model(report), display={"triage": report.model_dump(mode="json")})
+
+
+async def _triage(arguments: TriageArguments, context: ToolContext) -> ToolOutput:
+    arguments = arguments.model_copy(update={"paths": arguments.paths or ["attachments"]})
+    with tempfile.TemporaryDirectory(prefix="midwatch-triage-") as folder:
+        return output_of(await analysed(await copied_request(arguments, context, Path(folder))))
 
 
 TRIAGE = Tool(
