@@ -5,6 +5,7 @@ import json
 import math
 import random
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
@@ -75,6 +76,17 @@ def busy(history):
         history.count("container_cpu_usage_seconds_total", labels, history.levels(0.1, 0.9 if burning else None))
 
 
+def twice(history):
+    """A worse fault came and went half an hour earlier, and raised no alert."""
+    for service, troubled in zip(SERVICES, (None, 70, None), strict=True):
+        levels = history.levels(10, troubled)
+        if service == "ledger":
+            levels = [
+                99 if 1500 < history.onset - at < 1900 else each for at, each in zip(history.times, levels, strict=True)
+            ]
+        history.add("worker_cpu_percent", {"env": "twice", "service": service}, levels)
+
+
 def restarted(history):
     """Counters fall to zero, and a gauge has no value at times. Nothing is wrong."""
     for service in SERVICES:
@@ -90,7 +102,7 @@ def restarted(history):
 @pytest.fixture(scope="module")
 def history():
     made = History()
-    for system in (slow, failing, busy, restarted):
+    for system in (slow, failing, busy, twice, restarted):
         system(made)
     return made
 
@@ -146,6 +158,12 @@ def test_an_incident_is_traced_to_its_cause_with_no_model(modelless, history, en
     assert report["suspects"][0]["evidence"][0]["chart"]["values"]
     assert abs(report["onset_ms"] / 1000 - history.onset) <= 60
     assert cause in answer_of(events)
+
+
+def test_an_older_fault_is_not_taken_for_the_alerts_cause(modelless, history):
+    report = report_of(investigate(modelless, open_incident(modelless, history, "twice")))
+
+    assert [suspect["service"] for suspect in report["suspects"]] == ["orders"]
 
 
 def test_a_counter_that_resets_or_a_sample_that_is_no_number_is_no_suspect(modelless, history):
@@ -221,3 +239,20 @@ def test_bad_arguments_are_told_to_the_model(api, model, prometheus, arguments, 
     api.ask("Look")
 
     assert cause in model.requests[1].results[0]
+
+
+def test_a_prometheus_past_the_limits_gives_its_most_telling_metrics(server, tmp_path):
+    crowd = History()
+    crowd.times = crowd.times[::8]
+    for service in range(9):
+        crowd.add("worker_cpu_percent", {"app": f"app-{service}"}, crowd.levels(10, 90 if service == 7 else None))
+        for metric in range(100):
+            crowd.add(f"basket_{metric}_items", {"app": f"app-{service}"}, [3] * len(crowd.times))
+    owner = server.member()
+
+    with closing(Prometheus(tmp_path, history=openmetrics(crowd.series))) as prometheus:
+        prometheus.register(owner)
+        report = report_of(investigate(owner, open_incident(owner, crowd, "any")))
+
+    assert report["suspects"][0]["service"] == "app-7"
+    assert report["notes"][0].startswith("metrics: 80 of its 101 metrics were read")

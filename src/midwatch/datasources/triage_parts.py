@@ -89,9 +89,20 @@ async def _report(request: TriageRequest, scene: Scene) -> Report:
     at_onset = request.model_copy(update={"at": iso_time(scene.window.onset_ms)})
     if request.at:
         return await analysed(at_onset)
-    # An alert fires minutes after its cause, so the onset is searched for before the alert's time is taken for it.
+    # An alert fires minutes after its cause, so the onset is searched for. The search may find an older fault.
     found = await analysed(request)
-    return found if not found.anomalous or scene.could_begin_at(found.onset_ms) else await analysed(at_onset)
+    if not scene.alerted or (found.anomalous and scene.is_just_before_alert(found.onset_ms)):
+        return found
+    try:
+        given = await analysed(at_onset)
+    except ToolError:  # the evidence doesn't reach the alert's time
+        return found
+    if not (found.anomalous and scene.could_begin_at(found.onset_ms)):
+        return given
+    if not given.anomalous:
+        return found
+    early, late = found.suspects[0], given.suspects[0]
+    return found if early.service == late.service or early.score >= late.score else given
 
 
 async def _keep(haul: Haul, call: ToolContext) -> None:

@@ -17,7 +17,8 @@ from midwatch.tools.spec import ToolError
 MINUTE_MS = 60_000
 BEFORE_MS = 45 * MINUTE_MS
 AFTER_MS = 15 * MINUTE_MS
-ALERT_DELAY_MS = 20 * MINUTE_MS
+USUAL_ALERT_DELAY_MS = 6 * MINUTE_MS
+LONGEST_ALERT_DELAY_MS = 20 * MINUTE_MS
 MAX_SERVICES = 10
 MAX_CHANGES = 500
 
@@ -32,8 +33,11 @@ class Scene:
     service: str = ""
     rule: str = ""
 
+    def is_just_before_alert(self, time_ms: int) -> bool:
+        return -_CLOCK_SKEW_MS <= self.window.onset_ms - time_ms <= USUAL_ALERT_DELAY_MS
+
     def could_begin_at(self, time_ms: int) -> bool:
-        return not self.alerted or -_CLOCK_SKEW_MS <= self.window.onset_ms - time_ms <= ALERT_DELAY_MS
+        return -_CLOCK_SKEW_MS <= self.window.onset_ms - time_ms <= LONGEST_ALERT_DELAY_MS
 
 
 def scene_of(tx: Transaction, account_id: int, incident_id: str, at: str | None, zone: str) -> Scene:
