@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.support.a2a_caller import A2aCaller, message, state
 from tests.support.api import answers, of_kind
@@ -49,6 +50,24 @@ def test_every_kind_reaches_the_model_as_data_and_without_secrets(either_api, mo
     assert incident_id in request.system
     assert "Slow" not in request.system
     assert model.api_key not in told + str(events) + api.post("session/export", session_id=session["session_id"]).text
+
+
+def test_descriptions_share_a_fixed_room_also_after_an_edit(api, model):
+    parts = [ref("incident", declare(api, f"Outage {number}", description="长 " * 900)) for number in range(10)]
+    for part in parts[:4]:
+        for _ in range(15):
+            api.call("incident/comment", incident_id=part["ref"]["id"], text="word " * 100)
+
+    def sizes():
+        return [len(text) for text in re.findall(r'">\n(.*?)\n</referenced-object>', model.requests[-1].question, re.S)]
+
+    sent = api.call("session/message", parts=parts[:4])
+    api.settle(sent["session_id"])
+    assert [7900 < size <= 8000 for size in sizes()] == [True] * 4
+
+    api.call("session/rewind", refs=[part["ref"] for part in parts], **sent)
+    api.settle(sent["session_id"])
+    assert [size <= 3200 for size in sizes()] == [True] * 10
 
 
 def test_a_capsule_alone_is_a_message_with_or_without_a_model(server, model):

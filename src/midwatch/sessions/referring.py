@@ -17,6 +17,7 @@ from midwatch.text import clip, shorten, storable
 TITLE_CHARACTERS = 200
 TEXT_CHARACTERS = 8000
 CHARACTERS_PER_MESSAGE = 32_000
+_CLIP_NOTE_CHARACTERS = 40
 
 Secrets = Callable[[Transaction, SessionRow], list[str]]
 """Gives those that a root session must hide."""
@@ -61,6 +62,10 @@ def distinct(keys: Sequence[ReferenceKey]) -> list[ReferenceKey]:
     return unique
 
 
+def _fitted(text: str, room: int) -> str:
+    return text if len(text) <= room else clip(text, room - _CLIP_NOTE_CHARACTERS)
+
+
 def capture(
     tx: Transaction, reader: Reader, key: ReferenceKey, secrets: Sequence[str], room: int = TEXT_CHARACTERS
 ) -> Reference:
@@ -69,7 +74,7 @@ def capture(
         kind=key.kind,
         id=key.id,
         title=shorten(mask(storable(found.title), secrets), TITLE_CHARACTERS),
-        text=clip(mask(storable(found.describe()), secrets), room),
+        text=_fitted(mask(storable(found.describe()), secrets), room),
         incident_id=found.incident_id,
         alert_id=found.alert_id,
     )
@@ -83,12 +88,12 @@ def for_message(
     secrets: Secrets,
     earlier: Sequence[Reference] = (),
 ) -> tuple[Reference, ...]:
-    """Those that an edited message had `earlier` stay as they were."""
+    """Those that an edited message had `earlier` are not described again."""
     if not keys:
         return ()
     reader, hidden = Reader(caller.account_id, session.language, caller.timezone), secrets(tx, session)
-    kept = {(each.kind, each.id): each for each in earlier}
     room = min(TEXT_CHARACTERS, CHARACTERS_PER_MESSAGE // len(keys))
+    kept = {(each.kind, each.id): each.model_copy(update={"text": _fitted(each.text, room)}) for each in earlier}
     return tuple(kept.get((key.kind, key.id)) or capture(tx, reader, key, hidden, room) for key in keys)
 
 
