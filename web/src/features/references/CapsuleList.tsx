@@ -34,7 +34,7 @@ export function CapsuleList({ capsules, className, onChange }: Props) {
         return (
           <li
             key={keyOf(capsule)}
-            className="flex h-7 max-w-[min(100%,26rem)] items-center rounded-full bg-accent-soft text-xs pointer-coarse:h-9"
+            className="flex h-7 max-w-104 min-w-0 items-center rounded-full bg-accent-soft text-xs pointer-coarse:h-9"
           >
             <Link
               {...pageOf(capsule)}

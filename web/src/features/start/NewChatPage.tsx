@@ -121,7 +121,7 @@ export function NewChatPage() {
           <h1 className="text-center text-2xl font-semibold tracking-tight">{t('start.title')}</h1>
           <p className="mx-auto mt-2 mb-7 max-w-lg text-center text-balance text-muted">{t('start.text')}</p>
           <div className="space-y-3">
-            <Suggestions fill={(text) => composer.current?.fill(text) ?? ''} />
+            {capsules.length === 0 && <Suggestions fill={(text) => composer.current?.fill(text) ?? ''} />}
             <VersionNotice />
             <Composer
               ref={composer}

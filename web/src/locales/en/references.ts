@@ -15,8 +15,8 @@ export default {
     days_other: 'Last {{count}} days',
     remove: 'Remove {{name}}',
     tooMany: 'A message can carry at most {{limit}} references.',
-    replaced: 'This replaced the references that you had not sent.',
-    keepEarlier: 'Keep them too',
+    replaced: 'Unsent references replaced',
+    keepEarlier: 'Keep them',
     placeholder: 'Add a question, or just send to investigate',
     binds: {
       plain: 'This chat will be bound to the incident.',

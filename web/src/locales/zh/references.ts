@@ -17,7 +17,7 @@ export default {
     days_other: '最近 {{count}} 天',
     remove: '移除 {{name}}',
     tooMany: '一条消息最多可带 {{limit}} 个引用。',
-    replaced: '已替换之前尚未发送的引用。',
+    replaced: '已替换未发送的引用',
     keepEarlier: '一并保留',
     placeholder: '补充你的问题，或直接发送开始排查',
     binds: {
