@@ -32,16 +32,20 @@ def owner(database, request):
         return load_caller(tx, made.person_id)
 
 
-def test_an_opening_is_announced_once_even_if_its_resolution_proves_wrong(database, owner, monkeypatch):
-    announced = []
-    reaction = SimpleNamespace(incident_opened=lambda tx, each: announced.append(len(service.alerts_of(tx, each))))
-    monkeypatch.setattr(lifecycle, "feature_modules", {"reactions": [reaction]}.get)
-
-    def deliver(*alerts):
+@pytest.fixture
+def deliver(database, owner):
+    def receive(*alerts):
         with database.writing() as tx:
             (incident_id,) = intake.receive(tx, owner.account_id, alertmanager.read(group(*alerts))).incident_ids
             return incident_id, service.find_incident(tx, owner.account_id, incident_id).status
 
+    return receive
+
+
+def test_an_opening_is_announced_once_even_if_its_resolution_proves_wrong(database, owner, deliver, monkeypatch):
+    announced = []
+    reaction = SimpleNamespace(incident_opened=lambda tx, each: announced.append(len(service.alerts_of(tx, each))))
+    monkeypatch.setattr(lifecycle, "feature_modules", {"reactions": [reaction]}.get)
     deliver(alert(alertname="Lone", end=1))
     opened, _ = deliver(alert(), alert("web-2"))
     deliver(alert(), alert("web-2"))
@@ -52,6 +56,13 @@ def test_an_opening_is_announced_once_even_if_its_resolution_proves_wrong(databa
     with database.writing() as tx:
         lifecycle.declare(tx, lifecycle.Author(owner), schemas.DeclareRequest(title="By hand"))
     assert announced == [2, 0]
+
+
+def test_an_incident_that_never_resolves_does_not_swallow_its_groups_later_alerts(deliver, monkeypatch):
+    chronic = deliver(alert())
+    monkeypatch.setattr(intake, "now_ms", lambda: now_ms() + intake.JOINS_FOR_MS + 1)
+    assert deliver(alert()) == chronic
+    assert deliver(alert("web-2")) != chronic
 
 
 def test_a_storm_takes_no_more_statements_than_a_pair(database, owner):

@@ -80,7 +80,5 @@ def test_analytics_rules_hosts_and_likeness_follow_from_the_alerts(either_server
         (concluded, "A cold cache"),
         (flapped, ""),
     ]
-    assert (len(similar), similar[0]["shared"]) == (
-        3,
-        ["HighLatency", "checkout", "web-1"],
-    )  # a host alone is not enough
+    assert similar[0]["shared"] == ["HighLatency", "checkout", "web-1"]
+    assert len(similar) == 3  # a host alone is not enough

@@ -1,4 +1,4 @@
-from tests.support.alerts import ago, alert, deliver, timeline
+from tests.support.alerts import ago, alert, deliver, kinds, timeline
 from tests.support.api import parts, results
 from tests.support.script import call
 
@@ -7,9 +7,9 @@ def offered(request):
     return {name for tool in request.body["tools"] if (name := tool["function"]["name"]).startswith("incident_")}
 
 
-def decide(api, session_id, approved):
+def decide(api, session_id, approved, **fields):
     waiting = parts(api.settle(session_id), "function_call")[-1]
-    api.call("session/answer", session_id=session_id, call_id=waiting["id"], approved=approved)
+    api.call("session/answer", session_id=session_id, call_id=waiting["id"], approved=approved, **fields)
     return api.settle(session_id)
 
 
@@ -29,10 +29,17 @@ def test_the_agent_reads_the_past_and_posts_what_it_found(api, model, server):
         call("incident_analytics", days=7),
         call("incident_get", id=foreign),
         call("incident_link_change", change_id=change_id),
+        call("incident_comment", text="Looking at the deploy."),
         call("incident_comment", text=f"The deploy did it. {model.api_key}", conclusion=True),
+        call("incident_comment", text="Leave to post on one is not leave for all.", incident_id=earlier),
     )
     session_id = api.new_session(incident_id=current)
     api.ask("Why?", session_id=session_id)
+    assert kinds(api, current) == ["alerts_fired"]
+    decide(api, session_id, True)
+    decide(api, session_id, True, remember=True)
+    decide(api, session_id, False)
+    assert "comment" not in kinds(api, earlier)
 
     incidents, alerts, changes, own, host, similar, analytics, refused, *_ = model.requests[-1].results
     assert (current in incidents, earlier in incidents) == (True, False)
@@ -47,6 +54,7 @@ def test_the_agent_reads_the_past_and_posts_what_it_found(api, model, server):
     posted = [(each["kind"], each["text"], each["session_id"], each["person_id"]) for each in timeline(api, current)]
     assert posted[1:] == [
         ("change_linked", "Deploy 1.4", session_id, api.member.person_id),
+        ("comment", "Looking at the deploy.", session_id, api.member.person_id),
         ("conclusion", "The deploy did it. ****", session_id, api.member.person_id),
     ]
 
@@ -65,4 +73,4 @@ def test_declaring_and_changing_a_status_wait_for_a_person(either_api, model):
     api.ask("Close it", session_id=session_id)
     for approved in (True, True, False):
         decide(api, session_id, approved)
-    assert [entry["kind"] for entry in timeline(api, **target)] == ["declared", "acknowledged", "resolved"]
+    assert kinds(api, **target) == ["declared", "acknowledged", "resolved"]

@@ -15,6 +15,9 @@ from midwatch.incidents.senders.signal import Delivery, Signal
 from midwatch.sessions.search import fold
 from midwatch.text import shorten
 
+JOINS_FOR_MS = 6 * 3600 * 1000
+"""After this a group's next alert opens another incident, so one that never resolves hides no others."""
+
 
 def receive(tx: Transaction, account_id: int, delivery: Delivery) -> schemas.Received:
     lifecycle.take_turn(tx, account_id)
@@ -43,7 +46,8 @@ class _Intake:
         self._heard = {tuple(row) for row in tx.execute(heard)}
         groups = {self._group(signal) for signal in delivery.signals}
         ours = select(Incident).where(Incident.account_id == account_id).order_by(Incident.created_at)
-        open_ones = tx.scalars(ours.where(Incident.group_digest.in_(groups), Incident.status == "open"))
+        joinable = ours.where(Incident.status == "open", Incident.created_at > self._now - JOINS_FOR_MS)
+        open_ones = tx.scalars(joinable.where(Incident.group_digest.in_(groups)))
         self._by_group = {incident.group_digest: incident for incident in open_ones}
         homes = tx.scalars(ours.where(Incident.id.in_({alert.incident_id for alert in self._latest.values()})))
         self._by_id = {incident.id: incident for incident in (*homes, *self._by_group.values())}

@@ -138,40 +138,45 @@ class Incidents(Part):
     async def _analytics(self, given: arguments.AnalyticsArguments, context: ToolContext) -> str:
         return await self._read(describing.describe_analytics, given.days, context.timezone)
 
-    async def _comment(self, given: arguments.CommentArguments, _: ToolContext) -> str:
-        incident_id, text = await self._meant(given.incident_id), await self.context.clean(given.text)
-        request = schemas.CommentRequest.model_construct(
-            incident_id=incident_id, text=text, conclusion=given.conclusion
-        )
+    async def _comment(self, given: arguments.CommentArguments, context: ToolContext) -> str:
+        said: dict[str, Any] = {"conclusion": given.conclusion, "text": await self.context.clean(given.text)}
+        incident_id = await self._approved(context, "incident_comment", given.incident_id, said)
+        request = schemas.CommentRequest.model_construct(incident_id=incident_id, **said)
         return f"Posted on {await self._act(lifecycle.comment, request)}"
 
-    async def _link_change(self, given: arguments.LinkArguments, _: ToolContext) -> str:
-        request = schemas.LinkChangeRequest(incident_id=await self._meant(given.incident_id), change_id=given.change_id)
+    async def _link_change(self, given: arguments.LinkArguments, context: ToolContext) -> str:
+        change = await self._read(service.find_change, given.change_id)
+        shown = {"change_id": change.id, "change": change.title}
+        incident_id = await self._approved(context, "incident_link_change", given.incident_id, shown)
+        request = schemas.LinkChangeRequest(incident_id=incident_id, change_id=change.id)
         return f"Linked to {await self._act(lifecycle.link_change, request)}"
 
     async def _update(self, given: arguments.UpdateArguments, context: ToolContext) -> str:
-        incident = await self._read(service.find_incident, await self._meant(given.incident_id))
-        shown = {"action": given.action, "incident_id": incident.id, "title": incident.title}
-        await self._require(context, "incident_update", shown, f"incident_update {given.action}")
-        return f"Now {await self._act(UPDATES[given.action], schemas.ResolveRequest(incident_id=incident.id))}"
+        incident_id = await self._approved(context, "incident_update", given.incident_id, {"action": given.action})
+        return f"Now {await self._act(UPDATES[given.action], schemas.ResolveRequest(incident_id=incident_id))}"
 
     async def _declare(self, given: arguments.DeclareArguments, context: ToolContext) -> str:
         shown: dict[str, Any] = {name: await self.context.clean(value) for name, value in given if value}
-        await self._require(context, "incident_declare", shown, "incident_declare")
+        await self._require(context, "incident_declare", shown)
         request = schemas.DeclareRequest.model_construct(team_id=(await self._root()).team_id, **shown)
         declared = await self._act(lifecycle.declare, request)
         self._has_records = True
         return f"Declared {declared}"
 
-    async def _require(self, context: ToolContext, tool_name: str, shown: dict[str, str], pattern: str) -> None:
-        """A person decides, since the text of an alert can reach the model from anyone who can make it fire."""
+    async def _approved(self, context: ToolContext, tool_name: str, incident_id: str, shown: dict[str, Any]) -> str:
+        incident = await self._read(service.find_incident, await self._meant(incident_id))
+        await self._require(context, tool_name, {"incident_id": incident.id, "incident": incident.title, **shown})
+        return incident.id
+
+    async def _require(self, context: ToolContext, tool_name: str, shown: dict[str, Any]) -> None:
+        """A person decides: whoever can make an alert fire can write to the model, and all members read an incident."""
         approval = self.context.approval(
             kind="tool",
             command=tool_name,
             arguments=json.dumps(shown, ensure_ascii=False, indent=2),
             resource_id=shown.get("incident_id", ""),
             resource_name="Midwatch",
-            patterns=[pattern],
+            patterns=[" ".join([tool_name, *(shown[name] for name in ("action", "incident_id") if name in shown)])],
         )
         await self.context.require(context.call_id, approval)
 
