@@ -10,24 +10,27 @@ import { Badge } from '@/ui/Badge'
 import { Button } from '@/ui/Button'
 import { ConfirmButton } from '@/ui/ConfirmButton'
 import { FormDialog } from '@/ui/Dialog'
-import { TextField } from '@/ui/Field'
+import { SelectField, TextField } from '@/ui/Field'
 import type { FormValues } from '@/ui/Form'
 import { EmptyState } from '@/ui/States'
 import { keysQuery } from './lists'
 import { SecretDialog } from './SecretDialog'
 import { joinDetails, Row, Rows, Section } from './Section'
 
+const PURPOSES = ['api', 'alerts'] as const
+
 export function KeysPage() {
   const { t, i18n } = useTranslation()
   const { timezone } = useMe()
   const keys = useQuery(keysQuery)
   const [creating, setCreating] = useState(false)
+  const [purpose, setPurpose] = useState<(typeof PURPOSES)[number]>('api')
   const [secret, setSecret] = useState('')
   const date = (ms: number) => formatTime(ms, 'date', i18n.language, timezone)
   usePageTitle(t('keys.title'))
 
   async function create({ text }: FormValues) {
-    setSecret((await call('key/create', { name: text('name') })).app_key)
+    setSecret((await call('key/create', { name: text('name'), purpose })).app_key)
     await refresh('key/list')
   }
 
@@ -47,7 +50,12 @@ export function KeysPage() {
           <Row
             key={key.key_id}
             title={key.name}
-            badges={<Badge>…{key.hint}</Badge>}
+            badges={
+              <>
+                <Badge>…{key.hint}</Badge>
+                {key.purpose === 'alerts' && <Badge tone="accent">{t('keys.alertsOnly')}</Badge>}
+              </>
+            }
             detail={joinDetails(
               key.person_name,
               t('keys.created', { time: date(key.created_at) }),
@@ -77,6 +85,13 @@ export function KeysPage() {
             autoComplete="off"
             required
             maxLength={100}
+          />
+          <SelectField
+            label={t('keys.purpose')}
+            hint={t(`keys.purposeHints.${purpose}`)}
+            options={PURPOSES.map((value) => ({ value, label: t(`keys.purposes.${value}`) }))}
+            value={purpose}
+            onChange={setPurpose}
           />
         </FormDialog>
       )}

@@ -91,7 +91,14 @@ export default {
   },
   keys: {
     title: 'API keys',
-    text: 'A key lets a script act as the member who made it.',
+    text: 'A key lets a script act as the member who made it, or only send alerts.',
+    purpose: 'It can',
+    purposes: { api: 'Do all that I can', alerts: 'Only send alerts and changes' },
+    purposeHints: {
+      api: 'For scripts and other agents.',
+      alerts: 'For monitoring systems and deploy pipelines. It can read nothing.',
+    },
+    alertsOnly: 'Alerts only',
     create: 'New key',
     nameHint: 'What will use it, so that you know when it can go.',
     empty: 'No API keys yet',

@@ -93,7 +93,14 @@ export default {
   },
   keys: {
     title: 'API 密钥',
-    text: '脚本可以通过密钥，以其创建者的身份调用 API。',
+    text: '脚本可以通过密钥，以其创建者的身份调用 API，或仅发送告警。',
+    purpose: '权限',
+    purposes: { api: '与我相同', alerts: '仅发送告警和变更' },
+    purposeHints: {
+      api: '用于脚本和其他智能体。',
+      alerts: '用于监控系统和发布流水线，不能读取任何内容。',
+    },
+    alertsOnly: '仅告警',
     create: '新建密钥',
     nameHint: '写明用途，便于日后清理。',
     empty: '还没有 API 密钥',

@@ -1,0 +1,7 @@
+export { AlertsPage } from './AlertsPage'
+export { AnalyticsPage } from './AnalyticsPage'
+export { ChangesPage } from './ChangesPage'
+export { IncidentPage } from './IncidentPage'
+export { IncidentsLayout } from './IncidentsLayout'
+export { IncidentsPage } from './IncidentsPage'
+export { HostsPage, RulesPage } from './OriginsPage'
