@@ -429,6 +429,29 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_skills_account_id"), ["account_id"], unique=False)
 
     op.create_table(
+        "status_pages",
+        sa.Column("url_name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("components", sa.JSON(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("team_id", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_by", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_status_pages_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_status_pages")),
+        sa.UniqueConstraint("url_name", name=op.f("uq_status_pages_url_name")),
+    )
+    with op.batch_alter_table("status_pages", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_status_pages_account_id"), ["account_id"], unique=False)
+
+    op.create_table(
         "teams",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
@@ -739,6 +762,50 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sign_ins_person_id"), ["person_id"], unique=False)
 
     op.create_table(
+        "status_changes",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("start_at_seconds", sa.BigInteger(), nullable=False),
+        sa.Column("end_at_seconds", sa.BigInteger(), nullable=False),
+        sa.Column("auto_advance", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("closes_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_status_changes_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["status_pages.id"], name=op.f("fk_status_changes_page_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_status_changes")),
+    )
+    with op.batch_alter_table("status_changes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_status_changes_page_id_closes_at"), ["page_id", "closes_at"], unique=False)
+
+    op.create_table(
+        "status_drafts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.Column("published_change_id", sa.Text(), nullable=False),
+        sa.Column("published_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_status_drafts_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["status_pages.id"], name=op.f("fk_status_drafts_page_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_status_drafts")),
+    )
+    with op.batch_alter_table("status_drafts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_status_drafts_expires_at"), ["expires_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_status_drafts_page_id"), ["page_id"], unique=False)
+
+    op.create_table(
         "tasks",
         sa.Column("root_id", sa.Text(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -861,6 +928,38 @@ def upgrade() -> None:
         )
         batch_op.create_index(batch_op.f("ix_alerts_account_id_started_at"), ["account_id", "started_at"], unique=False)
         batch_op.create_index(batch_op.f("ix_alerts_incident_id_status"), ["incident_id", "status"], unique=False)
+
+    op.create_table(
+        "status_updates",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("change_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("html", sa.Text(), nullable=False),
+        sa.Column("affected_components", sa.JSON(), nullable=False),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("person_name", sa.Text(), nullable=False),
+        sa.Column("published_at", sa.BigInteger(), nullable=False),
+        sa.Column("edited_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_status_updates_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["change_id"], ["status_changes.id"], name=op.f("fk_status_updates_change_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["status_pages.id"], name=op.f("fk_status_updates_page_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_status_updates")),
+    )
+    with op.batch_alter_table("status_updates", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_status_updates_change_id"), ["change_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_status_updates_page_id_published_at"), ["page_id", "published_at"], unique=False
+        )
 
     op.create_table(
         "timeline_entries",
