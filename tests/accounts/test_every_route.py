@@ -9,6 +9,7 @@ from tests.support.api import Api, failure_of, parts
 from tests.support.files import present, publish
 from tests.support.script import Hold, bash, say
 from tests.support.skills import skill_zip, upload_skill
+from tests.support.status_pages import status_page_ids
 from tests.support.stdio import register_program
 
 PUBLIC = {
@@ -141,6 +142,7 @@ def test_every_route_treats_another_accounts_ids_as_unknown(either_server, model
         "artifact_id": artifact["artifact_id"],
         "pack_id": victim.call("knowledge/pack/ensure", scope="team", scope_id=team_id)["pack_id"],
         "scope_id": team_id,
+        **status_page_ids(either_server, victim, SECRET),
         "skill_id": upload_skill(victim, skill_zip(SECRET))["skill_id"],
         "incident_id": victim.call("alert/generic", title=SECRET, host=SECRET)["incident_ids"][0],
         "alert_id": victim.call("alert/list")["alerts"][0]["alert_id"],

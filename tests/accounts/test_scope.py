@@ -9,6 +9,7 @@ from midwatch.accounts.scope import ScopedRow
 from midwatch.db.base import Base
 from midwatch.features import feature_modules
 from tests.support.skills import skill_zip, try_upload_skill
+from tests.support.status_pages import SCOPED_STATUS_PAGES
 
 DENIED = "AccessDenied"
 # Who, and the resource's scope: may they create, find it in their list, read it, change it, and move it?
@@ -37,6 +38,7 @@ def create_pack(api, team_id, name):
 
 
 KINDS = {
+    "status_pages": SCOPED_STATUS_PAGES,
     "environments": SimpleNamespace(
         prefix="environment",
         key="environment_id",

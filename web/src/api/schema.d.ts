@@ -2566,6 +2566,278 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/status-page/draft/info": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Status Draft */
+        get: operations["get_status_draft"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Status Pages */
+        post: operations["list_status_pages"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Status Page */
+        post: operations["get_status_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Create Status Page */
+        post: operations["create_status_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Update Status Page */
+        post: operations["update_status_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/enable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Enable Status Page */
+        post: operations["enable_status_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/disable": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Disable Status Page */
+        post: operations["disable_status_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete Status Page */
+        post: operations["delete_status_page"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Preview Status Message */
+        post: operations["preview_status_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/change/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Status Changes */
+        post: operations["list_status_changes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/change/get": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get Status Change */
+        post: operations["get_status_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/change/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Publish Status Change */
+        post: operations["publish_status_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/change/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Correct Status Change */
+        post: operations["correct_status_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/change/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Withdraw Status Change */
+        post: operations["withdraw_status_change"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/change/timeline/create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Publish Status Update */
+        post: operations["publish_status_update"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/status-page/change/timeline/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Correct Status Update */
+        post: operations["correct_status_update"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/session/task/list": {
         parameters: {
             query?: never;
@@ -2644,6 +2916,18 @@ export interface components {
             session_id: string;
             /** Invocation Id */
             invocation_id: string;
+        };
+        /** AffectedComponent */
+        AffectedComponent: {
+            /** Component Id */
+            component_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "operational" | "under_maintenance" | "degraded" | "partial_outage" | "full_outage";
         };
         /** AgentInfo */
         AgentInfo: {
@@ -3466,6 +3750,16 @@ export interface components {
             /** Parts */
             parts: number;
         };
+        /** ComponentChange */
+        ComponentChange: {
+            /** Component Id */
+            component_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "operational" | "under_maintenance" | "degraded" | "partial_outage" | "full_outage";
+        };
         /** Concern */
         Concern: {
             /**
@@ -3487,6 +3781,38 @@ export interface components {
             role: "user" | "model";
             /** Parts */
             parts: components["schemas"]["Part"][];
+        };
+        /** CorrectChangeRequest */
+        CorrectChangeRequest: {
+            /** Page Id */
+            page_id: string;
+            /** Change Id */
+            change_id: string;
+            /** Title */
+            title?: string | null;
+            /**
+             * Start At Seconds
+             * @default 0
+             */
+            start_at_seconds?: number;
+            /**
+             * End At Seconds
+             * @default 0
+             */
+            end_at_seconds?: number;
+            /** Auto Advance */
+            auto_advance?: boolean | null;
+        };
+        /** CorrectUpdateRequest */
+        CorrectUpdateRequest: {
+            /** Page Id */
+            page_id: string;
+            /** Change Id */
+            change_id: string;
+            /** Update Id */
+            update_id: string;
+            /** Message */
+            message: string;
         };
         /** CreateAgentRequest */
         CreateAgentRequest: {
@@ -3720,6 +4046,37 @@ export interface components {
              * @default 0
              */
             team_id?: number;
+        };
+        /** CreateStatusPageRequest */
+        CreateStatusPageRequest: {
+            /** Name */
+            name: string;
+            /**
+             * Team Id
+             * @default 0
+             */
+            team_id?: number;
+            /**
+             * Url Name
+             * @default
+             */
+            url_name?: string;
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+            /**
+             * Language
+             * @default en
+             * @enum {string}
+             */
+            language?: "en" | "zh";
+            /**
+             * Components
+             * @default []
+             */
+            components?: components["schemas"]["StatusComponentFields"][];
         };
         /** CreateTeamRequest */
         CreateTeamRequest: {
@@ -5105,6 +5462,25 @@ export interface components {
              */
             include_builtin?: boolean;
         };
+        /** ListStatusChangesRequest */
+        ListStatusChangesRequest: {
+            /**
+             * P
+             * @default 1
+             */
+            p?: number;
+            /**
+             * Limit
+             * @default 20
+             */
+            limit?: number;
+            /** Page Id */
+            page_id: string;
+            /** Type */
+            type?: ("incident" | "maintenance") | null;
+            /** Active */
+            active?: boolean | null;
+        };
         /** LoginRequest */
         LoginRequest: {
             /** Email */
@@ -5185,6 +5561,13 @@ export interface components {
         MemberRequest: {
             /** Person Id */
             person_id: number;
+        };
+        /** MessagePreview */
+        MessagePreview: {
+            /** Html */
+            html: string;
+            /** Dropped Markdown */
+            dropped_markdown: ("heading" | "code_block" | "blockquote" | "image" | "strikethrough" | "inline_code")[];
         };
         /** MessageRequest */
         MessageRequest: {
@@ -5652,6 +6035,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["MemberList"];
         };
+        /** Ok[MessagePreview] */
+        Ok_MessagePreview_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["MessagePreview"];
+        };
         /** Ok[ModelInfo] */
         Ok_ModelInfo_: {
             /** Request Id */
@@ -5778,6 +6167,36 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["SourceList"];
+        };
+        /** Ok[StatusChangeList] */
+        Ok_StatusChangeList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["StatusChangeList"];
+        };
+        /** Ok[StatusChange] */
+        Ok_StatusChange_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["StatusChange"];
+        };
+        /** Ok[StatusDraftInfo] */
+        Ok_StatusDraftInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["StatusDraftInfo"];
+        };
+        /** Ok[StatusPageInfo] */
+        Ok_StatusPageInfo_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["StatusPageInfo"];
+        };
+        /** Ok[StatusPageList] */
+        Ok_StatusPageList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["StatusPageList"];
         };
         /** Ok[TaskDetail] */
         Ok_TaskDetail_: {
@@ -5994,12 +6413,58 @@ export interface components {
             /** Content Type */
             content_type: string;
         };
+        /** PreviewMessageRequest */
+        PreviewMessageRequest: {
+            /** Message */
+            message: string;
+        };
         /** Problem */
         Problem: {
             /** Code */
             code: string;
             /** Message */
             message: string;
+        };
+        /** PublishChangeRequest */
+        PublishChangeRequest: {
+            /** Page Id */
+            page_id: string;
+            /** Message */
+            message: string;
+            /** Status */
+            status?: ("investigating" | "identified" | "monitoring" | "resolved" | "scheduled" | "ongoing" | "completed") | null;
+            /**
+             * Affected Components
+             * @default []
+             */
+            affected_components?: components["schemas"]["ComponentChange"][];
+            /**
+             * Draft Id
+             * @default
+             */
+            draft_id?: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "incident" | "maintenance";
+            /** Title */
+            title: string;
+            /**
+             * Start At Seconds
+             * @default 0
+             */
+            start_at_seconds?: number;
+            /**
+             * End At Seconds
+             * @default 0
+             */
+            end_at_seconds?: number;
+            /**
+             * Auto Advance
+             * @default true
+             */
+            auto_advance?: boolean;
         };
         /** PublishRequest */
         PublishRequest: {
@@ -6010,6 +6475,30 @@ export interface components {
              * @default
              */
             title?: string;
+        };
+        /**
+         * PublishUpdateRequest
+         * @description Components that it leaves out keep their status, and so does the event.
+         */
+        PublishUpdateRequest: {
+            /** Page Id */
+            page_id: string;
+            /** Change Id */
+            change_id: string;
+            /** Message */
+            message: string;
+            /** Status */
+            status?: ("investigating" | "identified" | "monitoring" | "resolved" | "scheduled" | "ongoing" | "completed") | null;
+            /**
+             * Affected Components
+             * @default []
+             */
+            affected_components?: components["schemas"]["ComponentChange"][];
+            /**
+             * Draft Id
+             * @default
+             */
+            draft_id?: string;
         };
         /** PutFileRequest */
         PutFileRequest: {
@@ -6803,6 +7292,218 @@ export interface components {
              */
             environment_id?: string;
         };
+        /**
+         * StatusChange
+         * @description An incident or maintenance.
+         */
+        StatusChange: {
+            /** Change Id */
+            change_id: string;
+            /** Page Id */
+            page_id: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "incident" | "maintenance";
+            /** Title */
+            title: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "investigating" | "identified" | "monitoring" | "resolved" | "scheduled" | "ongoing" | "completed";
+            /** Active */
+            active: boolean;
+            /** Affected Components */
+            affected_components: components["schemas"]["AffectedComponent"][];
+            /** Start At Seconds */
+            start_at_seconds: number;
+            /** End At Seconds */
+            end_at_seconds: number;
+            /** Auto Advance */
+            auto_advance: boolean;
+            /** Created At */
+            created_at: number;
+            /** Updates */
+            updates: components["schemas"]["StatusUpdate"][];
+        };
+        /** StatusChangeList */
+        StatusChangeList: {
+            /** Changes */
+            changes: components["schemas"]["StatusChange"][];
+            /** Total */
+            total: number;
+        };
+        /** StatusChangeRequest */
+        StatusChangeRequest: {
+            /** Page Id */
+            page_id: string;
+            /** Change Id */
+            change_id: string;
+        };
+        /** StatusComponent */
+        StatusComponent: {
+            /** Component Id */
+            component_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "operational" | "under_maintenance" | "degraded" | "partial_outage" | "full_outage";
+            /** Description */
+            description: string;
+        };
+        /** StatusComponentFields */
+        StatusComponentFields: {
+            /**
+             * Component Id
+             * @default
+             */
+            component_id?: string;
+            /** Name */
+            name: string;
+            /**
+             * Description
+             * @default
+             */
+            description?: string;
+        };
+        /** StatusDraft */
+        StatusDraft: {
+            /** Page Id */
+            page_id: string;
+            /** Page Name */
+            page_name: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "incident" | "maintenance";
+            /** Change Id */
+            change_id: string;
+            /** Title */
+            title: string;
+            /** Message */
+            message: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "investigating" | "identified" | "monitoring" | "resolved" | "scheduled" | "ongoing" | "completed";
+            /** Affected Components */
+            affected_components: components["schemas"]["AffectedComponent"][];
+            /** Start At Seconds */
+            start_at_seconds: number;
+            /** End At Seconds */
+            end_at_seconds: number;
+            /** Dropped Markdown */
+            dropped_markdown: ("heading" | "code_block" | "blockquote" | "image" | "strikethrough" | "inline_code")[];
+        };
+        /** StatusDraftInfo */
+        StatusDraftInfo: {
+            /** Draft Id */
+            draft_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "pending" | "published";
+            draft: components["schemas"]["StatusDraft"];
+            /** Review Url */
+            review_url: string;
+            /** Published Change Id */
+            published_change_id: string;
+            /** Published At */
+            published_at: number;
+            /** Expires At */
+            expires_at: number;
+        };
+        /** StatusPageInfo */
+        StatusPageInfo: {
+            /** Team Id */
+            team_id: number;
+            /** Team Name */
+            team_name: string;
+            /** Enabled */
+            enabled: boolean;
+            /** Can Edit */
+            can_edit: boolean;
+            /** Can Move */
+            can_move: boolean;
+            /** Created By */
+            created_by: number;
+            /** Created At */
+            created_at: number;
+            /** Updated At */
+            updated_at: number;
+            /** Page Id */
+            page_id: string;
+            /** Name */
+            name: string;
+            /** Url Name */
+            url_name: string;
+            /** Description */
+            description: string;
+            /**
+             * Language
+             * @enum {string}
+             */
+            language: "en" | "zh";
+            /** Public Url */
+            public_url: string;
+            /** Feed Url */
+            feed_url: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "operational" | "under_maintenance" | "degraded" | "partial_outage" | "full_outage";
+            /** Components */
+            components: components["schemas"]["StatusComponent"][];
+            /** Active Incidents */
+            active_incidents: number;
+            /** Active Maintenance */
+            active_maintenance: number;
+        };
+        /** StatusPageList */
+        StatusPageList: {
+            /** Pages */
+            pages: components["schemas"]["StatusPageInfo"][];
+            /** Total */
+            total: number;
+        };
+        /** StatusPageRequest */
+        StatusPageRequest: {
+            /** Page Id */
+            page_id: string;
+        };
+        /** StatusUpdate */
+        StatusUpdate: {
+            /** Update Id */
+            update_id: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "investigating" | "identified" | "monitoring" | "resolved" | "scheduled" | "ongoing" | "completed";
+            /** Message */
+            message: string;
+            /** Html */
+            html: string;
+            /** Affected Components */
+            affected_components: components["schemas"]["AffectedComponent"][];
+            /** Automatic */
+            automatic: boolean;
+            /** Person Name */
+            person_name: string;
+            /** Published At */
+            published_at: number;
+            /** Edited At */
+            edited_at: number;
+        };
         /** SubscribeRequest */
         SubscribeRequest: {
             /** Session Id */
@@ -7444,6 +8145,26 @@ export interface components {
             name?: string | null;
             /** Team Id */
             team_id?: number | null;
+        };
+        /** UpdateStatusPageRequest */
+        UpdateStatusPageRequest: {
+            /** Page Id */
+            page_id: string;
+            /** Name */
+            name?: string | null;
+            /** Team Id */
+            team_id?: number | null;
+            /**
+             * Url Name
+             * @default
+             */
+            url_name?: string;
+            /** Description */
+            description?: string | null;
+            /** Language */
+            language?: ("en" | "zh") | null;
+            /** Components */
+            components?: components["schemas"]["StatusComponentFields"][] | null;
         };
         /** UpdateTeamRequest */
         UpdateTeamRequest: {
@@ -12592,6 +13313,532 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_FileText_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_status_draft: {
+        parameters: {
+            query: {
+                draft_id: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusDraftInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_status_pages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ScopedListRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusPageList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_status_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusPageRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusPageInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    create_status_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CreateStatusPageRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusPageInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    update_status_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateStatusPageRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusPageInfo_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    enable_status_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusPageRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    disable_status_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusPageRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    delete_status_page: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusPageRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    preview_status_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PreviewMessageRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_MessagePreview_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_status_changes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ListStatusChangesRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusChangeList_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    get_status_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusChange_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    publish_status_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PublishChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusChange_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    correct_status_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CorrectChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusChange_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    withdraw_status_change: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusChangeRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    publish_status_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PublishUpdateRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusChange_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    correct_status_update: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CorrectUpdateRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_StatusChange_"];
                 };
             };
             /** @description A failure */
