@@ -1,9 +1,8 @@
-import { Link } from '@tanstack/react-router'
+import { Link, linkOptions } from '@tanstack/react-router'
 import { Bell, BellRing, ChartColumn, ListFilter, Server, Siren, X } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { classes } from '@/lib/classes'
 import { keyOf, type Capsule } from './capsules'
-import { pageOf } from './pages'
 
 const ICONS = {
   incident: Siren,
@@ -12,6 +11,21 @@ const ICONS = {
   rule: ListFilter,
   host: Server,
   analytics: ChartColumn,
+}
+
+function pageOf({ kind, id, alert_id }: Capsule) {
+  switch (kind) {
+    case 'incident':
+      return linkOptions({ to: '/incidents/$incidentId', params: { incidentId: id } })
+    case 'rule':
+      return linkOptions({ to: '/incidents/rules', search: { rule: id } })
+    case 'host':
+      return linkOptions({ to: '/incidents/hosts', search: { host: id } })
+    case 'analytics':
+      return linkOptions({ to: '/incidents/analytics', search: { days: Number(id) } })
+    default:
+      return linkOptions({ to: '/incidents/alerts', search: { alert: alert_id } })
+  }
 }
 
 interface Props {

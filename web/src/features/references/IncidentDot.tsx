@@ -6,6 +6,6 @@ const TONES = { Critical: 'danger', Warning: 'warning', Info: 'accent' } as cons
 
 export function IncidentDot({ incident: { status, severity } }: { incident: Schemas['IncidentInfo'] }) {
   const { t } = useTranslation()
-  if (status === 'resolved') return <Dot tone="success" label={t('references.resolved')} />
-  return <Dot tone={TONES[severity]} label={t(`references.severities.${severity}`)} />
+  if (status === 'resolved') return <Dot tone="success" label={t('incidents.statuses.resolved')} />
+  return <Dot tone={TONES[severity]} label={t(`incidents.severities.${severity}`)} />
 }

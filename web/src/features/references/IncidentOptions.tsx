@@ -113,7 +113,7 @@ export function IncidentOptions({ input, query, className, onChoose, onDismiss }
                 </span>
                 <span className="truncate text-xs text-muted sm:max-w-2/5">
                   {[
-                    incident.status === 'resolved' && t('references.resolved'),
+                    incident.status === 'resolved' && t('incidents.statuses.resolved'),
                     incident.team_name,
                     formatAge(now - incident.started_at, i18n.language) ?? t('common.now'),
                   ]

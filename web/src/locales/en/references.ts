@@ -34,8 +34,6 @@ export default {
     noIncidents: 'There are no incidents yet.',
     unlisted_one: '{{count}} more. Type to narrow the list.',
     unlisted_other: '{{count}} more. Type to narrow the list.',
-    resolved: 'Resolved',
-    severities: { Critical: 'Critical', Warning: 'Warning', Info: 'Info' },
     boundTo: 'Bound to the incident {{name}}',
     attach: 'Attach an incident',
     change: 'Change the incident',

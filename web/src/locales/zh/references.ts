@@ -35,8 +35,6 @@ export default {
     noIncidents: '还没有故障。',
     unlisted_one: '还有 {{count}} 个，输入关键词可缩小范围。',
     unlisted_other: '还有 {{count}} 个，输入关键词可缩小范围。',
-    resolved: '已解决',
-    severities: { Critical: '严重', Warning: '警告', Info: '提示' },
     boundTo: '已关联故障 {{name}}',
     attach: '关联故障',
     change: '更换关联的故障',

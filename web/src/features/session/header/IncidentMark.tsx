@@ -4,7 +4,6 @@ import { Siren } from 'lucide-react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
 import { IncidentDot } from '@/features/references/IncidentDot'
-import { pageOf } from '@/features/references/pages'
 
 export function IncidentMark({ incidentId }: { incidentId: string }) {
   const { t } = useTranslation()
@@ -16,7 +15,8 @@ export function IncidentMark({ incidentId }: { incidentId: string }) {
   const name = incident?.title ?? t('references.kinds.incident')
   return (
     <Link
-      {...pageOf({ kind: 'incident', id: incidentId, alert_id: '' })}
+      to="/incidents/$incidentId"
+      params={{ incidentId }}
       title={t('references.boundTo', { name })}
       className="flex min-w-12 items-center gap-1 rounded-md hover:text-ink @3xl:py-1"
     >
