@@ -10,8 +10,9 @@ from midwatch.accounts.provision import NewMember, provision
 from midwatch.db.migrate import open_database
 from midwatch.features import feature_modules
 from midwatch.ids import now_ms
-from midwatch.incidents import intake, lifecycle, schemas, service, spells
-from midwatch.incidents.senders import alertmanager, generic
+from midwatch.incidents import analytics, intake, lifecycle, schemas, service, spells
+from midwatch.incidents.senders import alertmanager, generic, nightingale
+from midwatch.incidents.similar import find_similar
 from midwatch.settings import Settings
 from tests.support.alerts import alert, group
 
@@ -27,7 +28,7 @@ def database(tmp_path_factory):
 @pytest.fixture
 def owner(database, request):
     with database.writing() as tx:
-        new = NewMember(account=request.node.name[:60], email="a@example.com", role="owner", team=[])
+        new = NewMember(account=request.node.name[-60:], email="a@example.com", role="owner", team=[])
         made = provision(tx, new, "")
         return load_caller(tx, made.person_id)
 
@@ -42,11 +43,42 @@ def deliver(database, owner):
     return receive
 
 
-def test_an_opening_is_announced_once_even_if_its_resolution_proves_wrong(database, owner, deliver, monkeypatch):
-    announced = []
-    reaction = SimpleNamespace(incident_opened=lambda tx, each: announced.append(len(service.alerts_of(tx, each))))
+@pytest.fixture
+def announced(monkeypatch):
+    """For each call of the hook, the number of alerts that it could see."""
+    counts = []
+    reaction = SimpleNamespace(incident_opened=lambda tx, each: counts.append(len(service.alerts_of(tx, each))))
     monkeypatch.setattr(lifecycle, "feature_modules", {"reactions": [reaction]}.get)
-    deliver(alert(alertname="Lone", end=1))
+    return counts
+
+
+SENDERS = {
+    "alertmanager": lambda name, over: alertmanager.read(group(alert(alertname=name, end=1 if over else None))),
+    "grafana": lambda name, over: alertmanager.read_grafana(
+        {"status": "resolved" if over else "firing", "alerts": [{"labels": {"alertname": name}}]}
+    ),
+    "nightingale": lambda name, over: nightingale.read({"rule_name": name, "is_recovered": over}),
+    "generic": lambda name, over: generic.read({"title": name, "status": "resolved" if over else None}),
+}
+
+
+@pytest.mark.parametrize("sender", SENDERS)
+def test_two_firings_two_resolutions_and_a_lone_one_are_announced_once(sender, database, owner, announced):
+    for name, over in [("Slow", False), ("Slow", False), ("Slow", True), ("Slow", True), ("Lone", True)]:
+        with database.writing() as tx:
+            intake.receive(tx, owner.account_id, SENDERS[sender](name, over))
+    with database.writing() as tx:
+        kept = service.list_incidents(tx, owner.account_id, schemas.ListIncidentsRequest()).incidents
+    assert sorted((each.title[:4], each.status, each.alert_count) for each in kept) == [
+        ("Lone", "resolved", 1),
+        ("Slow", "resolved", 1),
+    ]
+    assert announced == [1]
+
+
+def test_a_resolution_that_proves_wrong_reopens_without_a_second_announcement(
+    database, owner, deliver, announced, monkeypatch
+):
     opened, _ = deliver(alert(), alert("web-2"))
     deliver(alert(), alert("web-2"))
     deliver(alert(end=2), alert("web-2", end=2))
@@ -75,3 +107,25 @@ def test_a_storm_takes_no_more_statements_than_a_pair(database, owner):
         return len(run)
 
     assert statements(300) == statements(2)
+
+
+def test_no_work_grows_faster_than_the_number_of_incidents(database, owner):
+    """Counted in steps of SQLite's virtual machine, which shows a join that it has planned badly."""
+
+    def steps(first, last):
+        taken, account_id = [], owner.account_id
+        sent = [{"title": "Slow", "service": "cart", "group": number, "host": number} for number in range(first, last)]
+        with database.writing() as tx:
+            connection = tx.connection().connection.driver_connection
+            connection.set_progress_handler(lambda: taken.append(1), 100)
+            intake.receive(tx, account_id, generic.read(sent))
+            (newest,) = intake.receive(tx, account_id, generic.read({"title": f"No host, {last}"})).incident_ids
+            find_similar(tx, account_id, newest)
+            service.get_incident(tx, account_id, newest)
+            service.list_incidents(tx, account_id, schemas.ListIncidentsRequest(query="slow"))
+            analytics.analyze(tx, account_id, "UTC", schemas.AnalyticsRequest(team_ids=[0]))
+            connection.set_progress_handler(None, 0)
+        return len(taken)
+
+    few = steps(1, 101)
+    assert steps(101, 601) < 8 * few

@@ -169,7 +169,7 @@ def list_alerts(tx: Transaction, account_id: int, request: schemas.ListAlertsReq
     query = query.where(*(column == value for column, value in wanted if value))
     if request.status != "all":
         query = query.where(Alert.status == "firing" if request.status == "firing" else Alert.status != "firing")
-    page = query.order_by(Alert.started_at.desc(), Alert.id).offset(request.offset).limit(request.limit)
+    page = query.order_by(Alert.started_at.desc(), Alert.host, Alert.id).offset(request.offset).limit(request.limit)
     alerts = [schemas.AlertInfo.model_validate(each) for each in tx.scalars(page)]
     return schemas.AlertList(alerts=alerts, total=count_rows(tx, query))
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from midwatch.db.base import Transaction
 from midwatch.incidents import schemas, service
@@ -28,12 +28,6 @@ def _words(title: str) -> set[str]:
 
 def find_similar(tx: Transaction, account_id: int, incident_id: str) -> schemas.SimilarIncidents:
     incident = service.find_incident(tx, account_id, incident_id)
-    earlier = (
-        Incident.account_id == account_id,
-        Incident.id != incident.id,
-        Incident.started_at <= incident.started_at,
-    )
-    newest_first = (Incident.started_at.desc(), Incident.id)
     scores: dict[str, float] = defaultdict(float)
     shared: dict[str, list[str]] = defaultdict(list)
     starts: dict[str, int] = {}
@@ -41,10 +35,13 @@ def find_similar(tx: Transaction, account_id: int, incident_id: str) -> schemas.
     for column, weight in ((Alert.rule, RULE), (Alert.service, SERVICE), (Alert.host, HOST)):
         names = [each.name for each in service.tallies(tx, incident, column)]
         names += [incident.service] if column is Alert.service and incident.service else []
-        query = select(Incident.id, Incident.started_at, column).join(Alert).distinct()
-        query = query.where(*earlier, Alert.account_id == account_id, column.in_(names))
+        # No join with the incidents: SQLite may plan one as a scan of all alerts for each.
+        start = func.min(Alert.started_at)
+        query = select(Alert.incident_id, start, column).where(Alert.account_id == account_id, column.in_(names))
+        query = query.where(Alert.incident_id != incident.id, Alert.started_at <= incident.started_at)
+        query = query.group_by(Alert.incident_id, column).order_by(start.desc(), column)
         alike = defaultdict(list)
-        for other_id, started_at, name in tx.execute(query.order_by(*newest_first, column).limit(CANDIDATES)):
+        for other_id, started_at, name in tx.execute(query.limit(CANDIDATES)):
             alike[other_id].append(name)
             starts[other_id] = started_at
         for other_id, common in alike.items():
@@ -53,7 +50,9 @@ def find_similar(tx: Transaction, account_id: int, incident_id: str) -> schemas.
 
     words = _words(incident.title)
     titles = select(Incident.id, Incident.started_at, Incident.title, Incident.service, Incident.alert_count)
-    for other in tx.execute(titles.where(*earlier).order_by(*newest_first).limit(CANDIDATES)):
+    titles = titles.where(Incident.account_id == account_id, Incident.id != incident.id)
+    titles = titles.where(Incident.started_at <= incident.started_at).order_by(Incident.started_at.desc(), Incident.id)
+    for other in tx.execute(titles.limit(CANDIDATES)):
         starts[other.id] = other.started_at
         if not other.alert_count and other.service and other.service == incident.service:
             scores[other.id] += SERVICE

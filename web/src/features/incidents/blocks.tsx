@@ -78,14 +78,14 @@ export function PagedRows<Row>(props: { pages: Pages<Row>; empty?: string; child
 export const ROW_LINK =
   'font-medium outline-none after:absolute after:inset-0 after:rounded-xl after:-outline-offset-2 after:outline-accent focus-visible:after:outline-2'
 
-export function ListRow(props: { title: ReactNode; badges?: ReactNode; detail: ReactNode; action?: ReactNode }) {
+export function ListRow(props: { title: ReactNode; badges?: ReactNode; detail: string; action?: ReactNode }) {
   return (
     <li className="relative flex items-center gap-2 py-2.5 pr-2 pl-4 has-[p>a]:hover:bg-hover">
       <div className="min-w-0 flex-1">
         <p className="line-clamp-2 wrap-anywhere">{props.title}</p>
-        <div className="mt-0.5 flex flex-wrap items-center gap-x-1.5 gap-y-0.5 text-sm text-muted">
+        <div className="mt-0.5 line-clamp-3 text-sm text-muted wrap-anywhere *:mr-1.5">
           {props.badges}
-          <span className="line-clamp-3 min-w-0 wrap-anywhere">{props.detail}</span>
+          {props.detail}
         </div>
       </div>
       <div className="relative flex shrink-0">{props.action}</div>

@@ -43,10 +43,10 @@ export default {
     noConclusion: 'No conclusion',
     similar: 'Similar earlier incidents',
     chats: 'Chats',
-    noChats: 'None of your chats or your teams’ is about this incident. Investigate starts one.',
+    noChats: 'You and your teams have no chat about this incident. Investigate starts one.',
     alertedWithin: 'Alerted in the last {{days}} days',
     alertsWithin: 'Alerts in {{days}} days',
-    brief: 'Over within 5 minutes',
+    brief: 'Resolved within 5 minutes',
     meanDuration: 'Mean duration',
     timeline: {
       title: 'Timeline',
@@ -138,7 +138,8 @@ export default {
       median: 'Median',
       byTeam: 'Incidents by team',
       resolvedIn: 'resolved in {{duration}}',
-      briefCount: '{{count}} over within 5 minutes',
+      briefCount_one: '{{count}} alert under 5 minutes',
+      briefCount_other: '{{count}} alerts under 5 minutes',
       footnote:
         'Times are medians, counted from an incident’s start. Days, and nights from 22:00 to 08:00, are in {{zone}}.',
     },

@@ -92,8 +92,8 @@ export default {
   keys: {
     title: 'API keys',
     text: 'A key lets a script act as the member who made it, or only send alerts.',
-    purpose: 'It can',
-    purposes: { api: 'Do all that I can', alerts: 'Only send alerts and changes' },
+    purpose: 'Access',
+    purposes: { api: 'The same as mine', alerts: 'Send alerts and changes only' },
     purposeHints: {
       api: 'For scripts and other agents.',
       alerts: 'For monitoring systems and deploy pipelines. It can read nothing.',

@@ -139,7 +139,8 @@ export default {
       median: '中位数',
       byTeam: '各团队的故障',
       resolvedIn: '解决耗时 {{duration}}',
-      briefCount: '{{count}} 条在 5 分钟内恢复',
+      briefCount_one: '{{count}} 条告警不足 5 分钟',
+      briefCount_other: '{{count}} 条告警不足 5 分钟',
       footnote: '耗时均为中位数，从故障开始时算起。日期和夜间（22:00 至 08:00）按 {{zone}} 时区计算。',
     },
     connect: {
