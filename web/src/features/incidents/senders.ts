@@ -7,7 +7,7 @@ interface Recipe {
 
 const curl = (body: object) => (url: string, key: string) =>
   [
-    `curl --fail-with-body '${url.replaceAll("'", '%27')}'`,
+    `curl -sS --fail-with-body '${url.replaceAll("'", '%27')}'`,
     `-H 'Authorization: Bearer ${key}'`,
     `-d '${JSON.stringify(body)}'`,
   ].join(' \\\n  ')
