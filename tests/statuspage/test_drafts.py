@@ -4,12 +4,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import text, update
+from sqlalchemy import update
 
 from midwatch.statuspage.models import DraftRow
 from tests.support.api import failure_of
 from tests.support.script import call, say
-from tests.support.status_pages import HOUR, StatusPage, draft, draft_info, window
+from tests.support.status_pages import HOUR, StatusPage, draft, draft_info, refuse_drafts, window
 
 CREATE, APPEND = "status-page/change/create", "status-page/change/timeline/create"
 
@@ -116,9 +116,7 @@ def test_where_no_card_shows_the_reply_is_to_begin_with_a_link(api, model, entry
 
 def test_a_draft_that_cannot_be_saved_falls_back_to_a_summary(server, api, model):
     page = StatusPage(api)
-    with server.database() as database, database.writing() as tx:
-        when = f"BEFORE INSERT ON status_drafts WHEN new.page_id = '{page.id}'"
-        tx.execute(text(f"CREATE TRIGGER fail_{page.id} {when} BEGIN SELECT RAISE(ABORT, 'disk full'); END"))
+    refuse_drafts(server, page)
 
     (result,) = draft(api, model, page.incident_fields(), entry_kind="im")
 

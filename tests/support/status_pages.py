@@ -6,6 +6,7 @@ import time
 from types import SimpleNamespace
 
 import httpx2
+from sqlalchemy import text
 
 from midwatch.accounts.access import load_caller
 from midwatch.statuspage import drafts
@@ -95,6 +96,13 @@ def draft(api, model, *arguments, **session):
 
 def draft_info(api, draft_id):
     return api.http.get(f"{api.url}/status-page/draft/info", params={"draft_id": draft_id})
+
+
+def refuse_drafts(server, page):
+    """Makes SQLite fail to save this page's."""
+    when = f"BEFORE INSERT ON status_drafts WHEN new.page_id = '{page.id}'"
+    with server.database() as database, database.writing() as tx:
+        tx.execute(text(f"CREATE TRIGGER fail_{page.id} {when} BEGIN SELECT RAISE(ABORT, 'disk full'); END"))
 
 
 def status_page_ids(server, api, name):
