@@ -2,9 +2,10 @@
 
 import asyncio
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
+from urllib.parse import quote
 
 import httpx2
 
@@ -19,6 +20,7 @@ REQUEST_SECONDS = 30
 AT_ONCE = 6
 
 Parameters = Mapping[str, Any]
+Result = TypeVar("Result")
 
 
 class SourceFault(MidwatchError):
@@ -88,6 +90,24 @@ class Client:
             raise SourceFault("Its answer is not JSON. Check that the URL is the API's, and not a page's.") from None
 
 
+async def together(requests: Iterable[Awaitable[Result]]) -> list[Result]:
+    """The first fault ends the others."""
+    tasks = [asyncio.ensure_future(request) for request in requests]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def path_segment(name: str) -> str:
+    """A name from a model must not lead to another endpoint."""
+    if not name.strip(".") or "/" in name:
+        raise SourceFault(f"{shorten(name, 60)!r} is not a label's name.")
+    return quote(name)
+
+
 def _given(parameters: Parameters | None) -> Parameters:
     return {name: value for name, value in (parameters or {}).items() if value not in (None, "")}
 
@@ -97,8 +117,10 @@ def _refusal(response: httpx2.Response) -> str:
     if response.has_redirect_location:
         target = response.headers["location"].partition("?")[0]
         return f"It redirects to {target}, and redirects are not followed. Give the final URL, or check the sign-in."
-    advice = {401: " Check the credentials.", 403: " Check the credentials.", 404: " Check the URL."}.get(status, "")
-    cause = "" if "html" in response.headers.get("content-type", "") else _cause(response.text[:100_000])
+    body = "" if "html" in response.headers.get("content-type", "") else response.text[:100_000]
+    cause = _cause(body)
+    is_lost = status in (404, 405) and cause == body
+    advice = " Check the credentials." if status in (401, 403) else " Check the type and the URL." if is_lost else ""
     return f"It answered {status}: {cause.strip().rstrip('.') or response.reason_phrase}.{advice}"
 
 

@@ -1,14 +1,45 @@
 """Prometheus, and what shares its query API, such as Thanos, Mimir and VictoriaMetrics."""
 
 import asyncio
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
-from urllib.parse import quote
+
+from pydantic import Field
 
 from midwatch.datasources import prometheus_evidence
-from midwatch.datasources.client import MAX_BYTES, REQUEST_SECONDS, SourceFault, reading_answer
-from midwatch.datasources.interface import Gathered, Source, Window
+from midwatch.datasources.client import (
+    MAX_BYTES,
+    REQUEST_SECONDS,
+    Rejected,
+    TooLarge,
+    path_segment,
+    reading_answer,
+)
+from midwatch.datasources.interface import (
+    SERVICE_LABELS,
+    Answer,
+    Arguments,
+    Asking,
+    Discovery,
+    Expression,
+    Gathered,
+    Listing,
+    Source,
+    Window,
+)
 from midwatch.datasources.series import Result, parse_result
+from midwatch.datasources.series_answers import series_answer, step_of
+from midwatch.datasources.times import Period
+
+_POINTS_IF_LARGE = 12
+
+
+class PromQuery(Arguments):
+    query: Expression = Field(min_length=1)
+    step: Expression = Field(default="", description="Such as 30s. Default: fits the period")
+    instant: bool = Field(default=False, description="Only the values at the end")
 
 
 class Prometheus(Source):
@@ -16,6 +47,40 @@ class Prometheus(Source):
     title = "Prometheus"
     signal = "metrics"
     example_url = "http://prometheus:9090"
+    query_description = "Run PromQL over a period. The user sees the series as a chart."
+    query_arguments = PromQuery
+
+    async def discover(self, asked: Discovery, period: Period) -> Listing:
+        within = period.start_ms, period.end_ms, [asked.within] if asked.within else []
+        if asked.what == "values":
+            return Listing.of(await self.label_values(asked.label, *within))
+        if asked.what == "names":
+            names, described = await self.label_values("__name__", *within), {}
+            with suppress(Rejected, TooLarge):
+                described = await self.metadata()
+            return Listing({name: _remark(name, described) for name in sorted(names)})
+        labels = await self.label_names(*within)
+        if asked.what == "labels":
+            return Listing.of(labels)
+        if not (usual := [label for label in SERVICE_LABELS if label in labels]):
+            return Listing({}, [f"It has none of the labels {', '.join(SERVICE_LABELS)} in this period."])
+        others = f" It also has {', '.join(usual[1:])}." if usual[1:] else ""
+        return Listing.of(await self.label_values(usual[0], *within), f"By the label {usual[0]}.{others}")
+
+    async def query(self, arguments: PromQuery, asking: Asking) -> Answer:
+        period, query = asking.period, arguments.query
+        if arguments.instant:
+            return await series_answer(query, await self.instant(query, period.end_ms), asking)
+        step_ms = step_of(arguments.step, period)
+        try:
+            result = await self.range(query, period.start_ms, period.end_ms, step_ms)
+        except TooLarge:
+            if arguments.step:
+                raise
+            step_ms = period.step_ms(_POINTS_IF_LARGE)
+            result = await self.range(query, period.start_ms, period.end_ms, step_ms)
+            result.warnings.append("The step is long, since the result was too large with the usual one.")
+        return await series_answer(query, result, asking, step_ms)
 
     async def gather(self, window: Window) -> Gathered:
         return await prometheus_evidence.gather(self, window)
@@ -43,9 +108,7 @@ class Prometheus(Source):
 
     async def label_values(self, label: str, start_ms: int, end_ms: int, match: Sequence[str] = ()) -> list[str]:
         """Those of `__name__` are the metrics' names."""
-        if not label.strip(".") or "/" in label:
-            raise SourceFault(f"{label!r} is not a label's name.")
-        return await self._strings(f"label/{quote(label)}/values", _within(match, start_ms, end_ms))
+        return await self._strings(f"label/{path_segment(label)}/values", _within(match, start_ms, end_ms))
 
     async def metadata(self) -> dict[str, dict[str, str]]:
         """`type`, `help` and `unit` by metric family. Only scraped metrics have any, and some compatibles none."""
@@ -62,6 +125,12 @@ class Prometheus(Source):
         answer = await self.client.get(f"/api/v1/{endpoint}", parameters)
         with reading_answer():
             return [str(each) for each in answer["data"] or ()]
+
+
+def _remark(name: str, described: dict[str, dict[str, str]]) -> str:
+    """A histogram's or a counter's description may be under its family's name."""
+    found = described.get(name) or described.get(re.sub("_(bucket|sum|count|total)$", "", name))
+    return f"{found.get('type', '')}. {found.get('help', '')}" if found else ""
 
 
 def _within(match: Sequence[str], start_ms: int, end_ms: int) -> dict[str, Any]:

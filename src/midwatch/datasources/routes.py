@@ -2,10 +2,11 @@
 
 from midwatch.accounts.auth import TheCaller
 from midwatch.accounts.scope import ScopedListRequest
-from midwatch.credentials.routes import TheVault
+from midwatch.credentials.routes import TheCredentials, TheVault
 from midwatch.datasources import schemas, service
 from midwatch.datasources.models import SOURCES
 from midwatch.datasources.schemas import SourceInfo, SourceRequest
+from midwatch.datasources.trial import try_source
 from midwatch.web.envelope import Ok, api_router
 from midwatch.web.services import TheDatabase
 
@@ -53,3 +54,15 @@ async def disable_data_source(body: SourceRequest, caller: TheCaller, database: 
 @router.post("/datasource/delete")
 async def delete_data_source(body: SourceRequest, caller: TheCaller, database: TheDatabase) -> Ok[None]:
     return Ok(data=await database.write(SOURCES.delete, caller, body.datasource_id))
+
+
+@router.post("/datasource/test")
+async def test_data_source(
+    body: schemas.TestSourceRequest, caller: TheCaller, credentials: TheCredentials
+) -> Ok[schemas.SourceTestResult]:
+    return Ok(data=await try_source(credentials.environments, caller, body))
+
+
+@router.post("/datasource/types")
+async def list_data_source_types(_: TheCaller) -> Ok[schemas.TypeList]:
+    return Ok(data=service.types())

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, StringConstraints, WithJsonSchema
 
 from midwatch.accounts.scope import ScopedInfo
 from midwatch.credentials.schemas import Line, Secret, header_name
-from midwatch.datasources.interface import source_types
+from midwatch.datasources.interface import Signal, source_types
 from midwatch.datasources.models import AuthType
 from midwatch.shapes import STORABLE, HttpUrl, Identifier, Name, Number, Reply, Request, header_safe
 
@@ -90,3 +90,40 @@ class SourceInfo(ScopedInfo):
 class SourceList(Reply):
     datasources: list[SourceInfo]
     total: int
+
+
+class TestSourceRequest(SourceFields):
+    """A saved source, with any changes to try on it, or the fields of a new one."""
+
+    datasource_id: Identifier = ""
+    type: SourceType | None = None
+    team_id: Number | None = None
+
+
+class SourceTestResult(Reply):
+    status: Literal["connected", "failed"]
+    message: str
+    """Why it failed, or what else there is to know."""
+    services: list[str]
+    """The first of those that it has data of in the last hour."""
+    total_services: int
+    duration_ms: int
+
+
+class SettingInfo(Reply):
+    name: str
+    default: str
+    form: str
+    """What it takes, in words."""
+
+
+class TypeInfo(Reply):
+    type: SourceType
+    title: str
+    signal: Signal
+    example_url: str
+    settings: list[SettingInfo]
+
+
+class TypeList(Reply):
+    types: list[TypeInfo]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import get_args
 
 from midwatch.accounts.access import Caller
 from midwatch.accounts.scope import ScopedListRequest, scope_fields
@@ -9,7 +10,7 @@ from midwatch.accounts.secrets import Vault
 from midwatch.credentials.endpoints import kept_secret
 from midwatch.credentials.schemas import given_fields
 from midwatch.datasources import schemas
-from midwatch.datasources.interface import source_types
+from midwatch.datasources.interface import Signal, source_types
 from midwatch.datasources.models import SOURCES, SourceRow
 from midwatch.datasources.schemas import SourceFields, SourceInfo
 from midwatch.db.base import Transaction
@@ -99,6 +100,24 @@ def in_reach(tx: Transaction, account_id: int, team_ids: Sequence[int]) -> list[
     """The enabled ones of those scopes, in their order."""
     rows = SOURCES.of_account(tx, account_id, SourceRow.team_id.in_(team_ids), SourceRow.enabled.is_(True))
     return sorted(rows, key=lambda row: team_ids.index(row.team_id))
+
+
+def types() -> schemas.TypeList:
+    return schemas.TypeList(
+        types=[
+            schemas.TypeInfo(
+                type=kind.type,
+                title=kind.title,
+                signal=kind.signal,
+                example_url=kind.example_url,
+                settings=[
+                    schemas.SettingInfo(name=name, default=setting.default, form=setting.form)
+                    for name, setting in kind.known_settings.items()
+                ],
+            )
+            for kind in sorted(source_types().values(), key=lambda kind: get_args(Signal).index(kind.signal))
+        ]
+    )
 
 
 def get(tx: Transaction, caller: Caller, source_id: str) -> SourceInfo:

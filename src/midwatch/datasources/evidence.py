@@ -1,0 +1,31 @@
+"""What the sources' `gather` methods share: a time limit, and a file for triage."""
+
+import asyncio
+import csv
+import io
+from collections.abc import Awaitable, Iterable, Sequence
+
+from midwatch.datasources.client import SourceFault
+from midwatch.text import hide, storable
+
+GATHER_SECONDS = 30
+
+
+async def until_stopped(work: Awaitable[None]) -> str:
+    """Gives why the work ended early, if it did. What it has gathered by then is still of use."""
+    try:
+        async with asyncio.timeout(GATHER_SECONDS):
+            await work
+    except TimeoutError:
+        return f"Reading took over {GATHER_SECONDS} s."
+    except SourceFault as fault:
+        return str(fault)
+    return ""
+
+
+def csv_file(header: Sequence[str], rows: Iterable[Sequence[object]], secrets: Sequence[str]) -> bytes:
+    table = io.StringIO()
+    writer = csv.writer(table)
+    writer.writerow(header)
+    writer.writerows([hide(storable(str(cell)), secrets) for cell in row] for row in rows)
+    return table.getvalue().encode()
