@@ -83,7 +83,7 @@ def test_all_lines_are_gathered_if_they_fit(loki, tmp_path):
     assert [(row["level"], row["message"]) for row in rows if "Pool" in row["message"]] == [
         ("error", f"PoolError: {CAUSE}")
     ] * 40
-    assert 2300 < len(rows) <= 2340  # less under a minute at the start
+    assert len(rows) == 2340
     assert triage(gathered, tmp_path)["suspects"][0]["service"] == "ledger"
 
 
@@ -101,10 +101,11 @@ def test_a_noisy_service_does_not_crowd_out_the_cause(loki, tmp_path):
 @pytest.mark.usefixtures("tight_limits")
 @pytest.mark.parametrize("lag_ms", [0, 47_000])
 def test_a_limit_does_not_look_like_a_change(new_loki, tmp_path, lag_ms):
-    logs = [line for line in shop_logs(faulty=False, noise=3) if line[0] < END - lag_ms and line[1] == "gateway"]
+    logs = [line for line in shop_logs(faulty=False, noise=3) if START + lag_ms <= line[0] < END - lag_ms]
     gathered = gather("loki", new_loki(entries(logs)).url)
     counts = per_quarter(rows_of(gathered))
     assert sum(counts) < len(logs) / 10
+    assert sum(float(row["weight"]) for row in rows_of(gathered)) == pytest.approx(len(logs), rel=0.15)
     assert max(counts) < 1.3 * min(counts)
     assert not triage(gathered, tmp_path)["anomalous"]
 
@@ -134,3 +135,10 @@ def test_the_service_label_is_found_or_asked_for(new_loki):
     assert "Set its service label" in gather("loki", loki.url).notes[0]
     [row] = rows_of(gather("loki", loki.url, secrets=["hunter2hunter2"], service_label="unit"))
     assert (row["service"], row["level"], row["message"]) == ("cart", "", "key **** \ufffd refused")
+
+
+@pytest.mark.usefixtures("tight_limits")
+def test_a_flood_whose_times_are_whole_seconds_is_sampled_evenly(new_loki):
+    times = [time for time in range(START, END, 1000) for _ in range(30)]
+    rows = rows_of(gather("loki", new_loki([(time, {"app": "cart"}, "served") for time in times]).url))
+    assert per_quarter(rows) == pytest.approx([15 * 25] * 4, abs=1)

@@ -43,7 +43,7 @@ def test_secrets_are_sent_but_never_shown_or_stored_bare(way, api, agent, model,
     assert "It answered 401" in agent.call("loki_query", query='{app="cart"}')
 
     seen += [json.dumps([request.body for request in model.requests]), json.dumps(audited(api)), server.output]
-    seen += [path.read_bytes().decode("latin-1") for path in server.data_dir.glob("*.db*")]
+    seen += [path.read_bytes().decode("latin-1") for path in server.data_dir.glob("midwatch.sqlite3*")]
     assert len(seen) > 5
     assert not any(part in text for text in seen for part in (SECRET[:10], BASIC))
 

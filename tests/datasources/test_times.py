@@ -30,7 +30,11 @@ def test_a_time_of_day_is_the_latest_one():
         assert -6 * times.MINUTE_MS < times.now_ms() - read < times.DAY_MS
 
 
-@given(st.text() | st.from_regex(r"(now-)?[0-9:.TZ+-]{1,25}[smhdw]?", fullmatch=True))
+@given(
+    st.lists(st.sampled_from([*"019:.-+ TZmw²\0", "now", "99999999", "2025-03-01", "0001-01-01"]), max_size=8).map(
+        "".join
+    )
+)
 def test_any_text_is_a_time_or_a_clear_error(text):
     try:
         assert times.iso(moment(text, "Europe/Berlin"), "Europe/Berlin") > "1970"
@@ -39,9 +43,10 @@ def test_any_text_is_a_time_or_a_clear_error(text):
 
 
 @given(st.integers(1, 10**9), st.integers(1, 100))
-def test_slices_are_equal_and_end_with_the_period(length, count):
+def test_slices_are_about_equal_and_cover_the_period(length, count):
     slices = Period(START, START + length).slices(count)
     assert 1 <= len(slices) <= count
-    assert len({each.length_ms for each in slices}) == 1
+    assert all(each.start_ms % 1000 == 0 < each.length_ms for each in slices)
+    assert all(abs(each.length_ms - slices[0].length_ms) <= 1000 for each in slices)
     assert all(first.end_ms == second.start_ms for first, second in pairwise(slices))
-    assert (slices[0].start_ms >= START, slices[-1].end_ms) == (True, START + length)
+    assert (slices[0].start_ms, slices[-1].end_ms) == (START, START + length)

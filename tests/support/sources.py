@@ -28,11 +28,11 @@ def iso(time_ms):
 
 
 def shop_logs(*, faulty, noise=1):
-    """(Time, service, level, message). The gateway always logs `noise` × 6,000 errors an hour, and the ledger breaks."""
+    """(Time, service, level, message). The gateway is always noisy. If it is faulty, the ledger breaks at ONSET."""
     chance = random.Random(1)
     statements = [
         ("gateway", "info", "Served /items/{} in 12 ms", 6000 * noise, START),
-        ("gateway", "error", "Request error: client {} went away", 6000 * noise, START),
+        ("gateway", "warn", "Request failed: client {} went away", 6000 * noise, START),
         ("cart", "info", "Added item {}", 1500, START),
         ("cart", "warn", "Warning: price {} is stale", 200, START),
         ("ledger", "info", "Posted entry {}", 600, START),

@@ -173,7 +173,7 @@ class Elasticsearch(Source):
             lines = await asyncio.to_thread(_lines, answer, schema)
             with reading_answer():
                 total = answer["hits"]["total"]["value"]
-                return Sample(lines, len(lines) / total if total else 1.0, self._warnings(answer))
+                return Sample(lines, len(lines) / total if lines else 1.0, self._warnings(answer))
 
         return await gather_logs(draw, self.client.secrets, self.name)
 

@@ -1,11 +1,10 @@
 """What the sources' `gather` methods share: a time limit, and a file for triage."""
 
 import asyncio
-import csv
-import io
 from collections.abc import Awaitable, Iterable, Sequence
 
 from midwatch.datasources.client import SourceFault
+from midwatch.datasources.triage_tables import as_table
 from midwatch.text import hide, storable
 
 GATHER_SECONDS = 30
@@ -24,8 +23,4 @@ async def until_stopped(work: Awaitable[None]) -> str:
 
 
 def csv_file(header: Sequence[str], rows: Iterable[Sequence[object]], secrets: Sequence[str]) -> bytes:
-    table = io.StringIO()
-    writer = csv.writer(table)
-    writer.writerow(header)
-    writer.writerows([hide(storable(str(cell)), secrets) for cell in row] for row in rows)
-    return table.getvalue().encode()
+    return as_table(header, ([hide(storable(str(cell)), secrets) for cell in row] for row in rows))

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import shlex
+from bisect import bisect
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -178,7 +179,7 @@ class _Haul:
             if trace[0].trace_id not in self.traces and trace[0].time_ms >= self._period.start_ms:
                 self.traces[trace[0].trace_id] = trace
                 self._spans += len(trace)
-                part = int(self._period.end_ms - trace[0].time_ms) // max(1, self._slices[0].length_ms)
+                part = bisect(self._slices, trace[0].time_ms, key=lambda each: each.start_ms)
                 new = {(span.service, part) for span in trace} - self._seen
                 self._seen |= new
                 self._slices_with.update(service for service, _ in new)

@@ -34,7 +34,8 @@ Draw = Callable[[bool, Sequence[str]], Awaitable[Sample]]
 class _Haul:
     def __init__(self, draw: Draw) -> None:
         self._draw = draw
-        self.lines: list[LogLine] = []
+        self.lines: list[tuple[LogLine, float]] = []
+        """Each with the number of lines that it stands for."""
         self.notes: list[str] = []
         self.is_whole = True
 
@@ -56,7 +57,7 @@ class _Haul:
         self._keep(sample.lines, sample, "the ordinary lines")
 
     def _keep(self, lines: list[LogLine], sample: Sample, what: str) -> None:
-        self.lines += lines
+        self.lines += [(line, round(1 / sample.share, 2)) for line in lines]
         self.notes += [warning for warning in sample.warnings if warning not in self.notes]
         if sample.share < 1:
             self.is_whole = False
@@ -74,19 +75,17 @@ async def gather_logs(draw: Draw, secrets: Sequence[str], unnamed: str) -> Gathe
         haul.notes.append(f"Only some of the warnings and errors were read, and no ordinary lines. {cause}")
     if not haul.lines:
         return Gathered(notes=[*haul.notes, "It has no log lines in this period."])
-    header = ["time", "service", "level", "message"]
-    # In a sample, a request would seem to have skipped the steps whose lines were left out.
-    header += ["trace_id", "span_id"] if haul.is_whole else []
+    # A sample has no ids: a request would seem to have skipped the steps whose lines were left out.
+    header = ["time", "service", "level", "message", *(["trace_id", "span_id"] if haul.is_whole else ["weight"])]
     rows = (
         [
             iso(line.time_ms, precision="milliseconds"),
             line.service or unnamed,
             line.level,
             clip(hide(line.message, secrets), MESSAGE_LENGTH),
-            line.trace_id,
-            line.span_id,
-        ][: len(header)]
-        for line in sorted(haul.lines, key=lambda line: line.time_ms)
+            *([line.trace_id, line.span_id] if haul.is_whole else [weight]),
+        ]
+        for line, weight in sorted(haul.lines, key=lambda each: each[0].time_ms)
         if line.message.strip()
     )
     return Gathered({"logs.csv": await asyncio.to_thread(csv_file, header, rows, secrets)}, haul.notes)

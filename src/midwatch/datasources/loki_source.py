@@ -116,21 +116,18 @@ class Loki(Source):
         newest = await fetch(period, WHOLE_LINES, "backward")
         if len(newest) < WHOLE_LINES:
             return Sample(newest, warnings=sorted(warnings))
-        # The slices end at the last line, and it is kept: a log that ended on a slice's lines would seem to surge.
+        # The sample spans the same time as the log. If it began later or ended on a run of lines, that would be a rise.
         last = max(newest, key=lambda line: line.time_ms)
-        slices = Period(period.start_ms, math.floor(last.time_ms) + 1).slices(SLICES)
-        fetched = await together(fetch(part, SLICE_LINES, "forward") for part in slices)
-        kept_ms = min(
-            max(line.time_ms for line in lines) - part.start_ms if len(lines) >= SLICE_LINES else part.length_ms
-            for part, lines in zip(slices, fetched, strict=True)
-        )
-        kept = [
-            line
-            for part, lines in zip(slices, fetched, strict=True)
-            for line in lines
-            if line.time_ms - part.start_ms <= kept_ms
+        first = next(iter(await fetch(period, 1, "forward")), last)
+        slices = Period(math.floor(first.time_ms), math.floor(last.time_ms) + 1).slices(SLICES)
+        fetched = list(zip(slices, await together(fetch(part, SLICE_LINES, "forward") for part in slices), strict=True))
+        reached = [
+            max(line.time_ms for line in lines) - part.start_ms for part, lines in fetched if len(lines) >= SLICE_LINES
         ]
-        return Sample(kept if last in kept else [*kept, last], kept_ms / slices[0].length_ms, sorted(warnings))
+        kept_ms = min(reached, default=math.inf)
+        kept = [line for part, lines in fetched for line in lines if line.time_ms - part.start_ms <= kept_ms]
+        share = min(max(kept_ms, 1) / slices[0].length_ms, 0.99) if reached else 1.0
+        return Sample(kept + [line for line in (first, last) if line not in kept], share, sorted(warnings))
 
     async def _services(self, period: Period, selector: str) -> tuple[str, list[str]]:
         if label := self.settings["service_label"]:

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
+from itertools import pairwise
 
 from midwatch.ids import now_ms
 from midwatch.text import shorten
@@ -37,10 +38,10 @@ class Period:
         return next((step for step in _ROUND_STEPS if step >= least), math.ceil(least / DAY_MS) * DAY_MS)
 
     def slices(self, count: int) -> list["Period"]:
-        """Equal ones of whole seconds. What is left over is at the start."""
-        length = max(1, self.length_ms // count // 1000) * 1000
-        ends = range(self.end_ms, self.start_ms + length - 1, -length)[:count]
-        return [Period(end - length, end) for end in reversed(ends)] or [self]
+        """About equal. Each starts on a whole second, since many logs' times have no finer part."""
+        first, seconds = self.start_ms // 1000, max(1, math.ceil(self.end_ms / 1000) - self.start_ms // 1000)
+        starts = sorted({(first + seconds * index // count) * 1000 for index in range(count)})
+        return [Period(start, end) for start, end in pairwise([*starts, self.end_ms])]
 
 
 def period_of(start: str, end: str, zone: str) -> Period:
