@@ -911,6 +911,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/safari/datasource/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Test Data Source */
+        post: operations["test_data_source"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/safari/datasource/types": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List Data Source Types */
+        post: operations["list_data_source_types"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/safari/incident/create": {
         parameters: {
             query?: never;
@@ -4040,7 +4074,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "prometheus";
+            type: "elasticsearch" | "jaeger" | "loki" | "prometheus";
             /**
              * Team Id
              * @default 0
@@ -6168,6 +6202,12 @@ export interface components {
             request_id: string;
             data: components["schemas"]["SourceList"];
         };
+        /** Ok[SourceTestResult] */
+        Ok_SourceTestResult_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["SourceTestResult"];
+        };
         /** Ok[StatusChangeList] */
         Ok_StatusChangeList_: {
             /** Request Id */
@@ -6233,6 +6273,12 @@ export interface components {
             /** Request Id */
             request_id: string;
             data: components["schemas"]["Timeline"];
+        };
+        /** Ok[TypeList] */
+        Ok_TypeList_: {
+            /** Request Id */
+            request_id: string;
+            data: components["schemas"]["TypeList"];
         };
         /** Ok[UploadedAttachment] */
         Ok_UploadedAttachment_: {
@@ -6995,6 +7041,15 @@ export interface components {
             /** Session Id */
             session_id: string;
         };
+        /** SettingInfo */
+        SettingInfo: {
+            /** Name */
+            name: string;
+            /** Default */
+            default: string;
+            /** Form */
+            form: string;
+        };
         /** SetupRequest */
         SetupRequest: {
             /** Token */
@@ -7229,7 +7284,7 @@ export interface components {
              * Type
              * @enum {string}
              */
-            type: "prometheus";
+            type: "elasticsearch" | "jaeger" | "loki" | "prometheus";
             /**
              * Status
              * @enum {string}
@@ -7276,6 +7331,22 @@ export interface components {
         SourceRequest: {
             /** Datasource Id */
             datasource_id: string;
+        };
+        /** SourceTestResult */
+        SourceTestResult: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "connected" | "failed";
+            /** Message */
+            message: string;
+            /** Services */
+            services: string[];
+            /** Total Services */
+            total_services: number;
+            /** Duration Ms */
+            duration_ms: number;
         };
         /** StartOAuthRequest */
         StartOAuthRequest: {
@@ -7850,6 +7921,45 @@ export interface components {
              */
             environment_id?: string;
         };
+        /**
+         * TestSourceRequest
+         * @description A saved source, with any changes to try on it, or the fields of a new one.
+         */
+        TestSourceRequest: {
+            /** Url */
+            url?: string | null;
+            /** Environment Id */
+            environment_id?: string | null;
+            /** Description */
+            description?: string | null;
+            /** Auth Type */
+            auth_type?: ("none" | "basic" | "bearer") | null;
+            /** Username */
+            username?: string | null;
+            /** Password */
+            password?: string | null;
+            /** Token */
+            token?: string | null;
+            /** Headers */
+            headers?: {
+                [key: string]: string;
+            } | null;
+            /** Allow Insecure Tls Skip Verify */
+            allow_insecure_tls_skip_verify?: boolean | null;
+            /** Settings */
+            settings?: {
+                [key: string]: string;
+            } | null;
+            /**
+             * Datasource Id
+             * @default
+             */
+            datasource_id?: string;
+            /** Type */
+            type?: ("elasticsearch" | "jaeger" | "loki" | "prometheus") | null;
+            /** Team Id */
+            team_id?: number | null;
+        };
         /** TextPart */
         TextPart: {
             /**
@@ -7961,6 +8071,30 @@ export interface components {
              * @default
              */
             origin: string;
+        };
+        /** TypeInfo */
+        TypeInfo: {
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "elasticsearch" | "jaeger" | "loki" | "prometheus";
+            /** Title */
+            title: string;
+            /**
+             * Signal
+             * @enum {string}
+             */
+            signal: "metrics" | "logs" | "traces";
+            /** Example Url */
+            example_url: string;
+            /** Settings */
+            settings: components["schemas"]["SettingInfo"][];
+        };
+        /** TypeList */
+        TypeList: {
+            /** Types */
+            types: components["schemas"]["TypeInfo"][];
         };
         /** UpdateAccountRequest */
         UpdateAccountRequest: {
@@ -10114,6 +10248,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Ok_NoneType_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    test_data_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TestSourceRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_SourceTestResult_"];
+                };
+            };
+            /** @description A failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failed"];
+                };
+            };
+        };
+    };
+    list_data_source_types: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ok_TypeList_"];
                 };
             };
             /** @description A failure */
