@@ -15,6 +15,8 @@ from tests.support.prometheus import Prometheus, openmetrics
 from tests.support.script import call, say
 from tests.support.server import free_port
 
+pytestmark = pytest.mark.servers
+
 SERVICES = ("web", "orders", "ledger")
 BUCKETS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, math.inf)
 STEP = 15

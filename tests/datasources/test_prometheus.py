@@ -9,6 +9,8 @@ from tests.support.script import call
 from tests.support.sources import HOUR, START
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.servers
+
 TIMES = range(START // 1000, START // 1000 + 3601, 30)
 ODD = {10: "NaN", 11: "+Inf", 12: "-Inf"}
 

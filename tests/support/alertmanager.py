@@ -1,6 +1,7 @@
 """A real Alertmanager that sends every alert to one webhook."""
 
 import json
+import shutil
 import subprocess
 
 from tests.support.prometheus import is_up
@@ -19,7 +20,7 @@ class Alertmanager:
         )
         self.address = f"127.0.0.1:{free_port()}"
         command = [
-            "prometheus-alertmanager",
+            shutil.which("prometheus-alertmanager") or "alertmanager",  # Debian renames it
             f"--config.file={settings}",
             f"--storage.path={folder}",
             f"--web.listen-address={self.address}",

@@ -54,5 +54,5 @@ class Jaeger(Stoppable):
 
     def _saved(self):
         metrics = httpx2.get(f"{self._admin}/metrics", trust_env=False).text
-        counts = re.findall(r'^jaeger_collector_spans_saved_by_svc_total\{.*svc="(?!jaeger).*\} (\S+)', metrics, re.M)
+        counts = re.findall(r'^jaeger_\w*spans_saved_by_svc_total\{.*svc="(?!jaeger).*\} (\S+)', metrics, re.M)
         return sum(map(float, counts))

@@ -23,6 +23,7 @@ class OpenSearch(Stoppable):
         self._folder = folder = Path(tempfile.mkdtemp(prefix="midwatch-opensearch-"))
         user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
         home = Path(shutil.which("opensearch", path=PATH)).resolve().parents[1]
+        (home / "plugins").mkdir(exist_ok=True)  # a package has no empty folders, and the server may not make one
         self._configure(home, port := free_port())
         self.url = f"http://127.0.0.1:{port}"
         if user:

@@ -71,7 +71,7 @@ def _moment(text: str, zone: str) -> int:
         return int(unix[1] + (unix[2] or unix[3] or "").ljust(3, "0")[:3])
     text = re.sub(r" ?(UTC|GMT|Z)$", "Z", text.upper())
     if re.match(r"[0-9]{1,2}:", text):
-        clock = time.fromisoformat(text if text[2] == ":" else f"0{text}")
+        clock = time.fromisoformat(text if text[2:3] == ":" else f"0{text}")
         now = datetime.now(clock.tzinfo or find_zone(zone))
         read = datetime.combine(now.date(), clock, now.tzinfo)
         read -= timedelta(days=read > now + timedelta(minutes=5))

@@ -3,12 +3,14 @@ import { call } from '@/api/client'
 import { inEveryScope } from '@/features/scope/everyScope'
 
 async function fetchResources() {
-  const [environments, packs, skills, servers, agents] = await Promise.all([
+  const [environments, packs, skills, servers, agents, sources, pages] = await Promise.all([
     inEveryScope(async (request) => (await call('environment/list', request)).environments),
     inEveryScope(async (request) => (await call('knowledge/pack/list', request)).packs),
     inEveryScope(async (request) => (await call('skill/list', request)).skills),
     inEveryScope(async (request) => (await call('mcp/server/list', request)).servers),
     inEveryScope(async (request) => (await call('a2a-agent/list', request)).items),
+    inEveryScope(async (request) => (await call('datasource/list', request)).datasources),
+    inEveryScope(async (request) => (await call('status-page/list', request)).pages),
   ])
   return [
     ...environments.map((each) => ({ ...each, id: each.environment_id, group: 'environment' as const })),
@@ -16,6 +18,8 @@ async function fetchResources() {
     ...skills.map((each) => ({ ...each, id: each.skill_id, group: 'skill' as const })),
     ...servers.map((each) => ({ ...each, id: each.server_id, group: 'mcp_server' as const })),
     ...agents.map((each) => ({ ...each, id: each.agent_id, group: 'a2a_agent' as const })),
+    ...sources.map((each) => ({ ...each, id: each.datasource_id, group: 'data_source' as const })),
+    ...pages.map((each) => ({ ...each, id: each.page_id, group: 'status_page' as const })),
   ]
 }
 

@@ -4,10 +4,10 @@ import { useTranslation } from 'react-i18next'
 import { SwitchField } from '@/ui/Field'
 import type { EndpointDraft } from './endpoint'
 
-interface Props {
+interface Props<Draft = EndpointDraft> {
   url: string
-  draft: EndpointDraft
-  onChange: (changed: Partial<EndpointDraft>) => void
+  draft: Draft
+  onChange: (changed: Partial<Draft>) => void
 }
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/
@@ -28,7 +28,7 @@ export function PlainOAuthSwitch({ url, draft, onChange }: Props) {
   )
 }
 
-export function SkipTlsSwitch({ url, draft, onChange }: Props) {
+export function SkipTlsSwitch({ url, draft, onChange }: Props<Pick<EndpointDraft, 'allow_insecure_tls_skip_verify'>>) {
   const { t } = useTranslation()
   return (
     <InsecureSwitch

@@ -22,3 +22,11 @@ export function variablesOf(drafts: VariableDraft[]): Variable[] {
     .map(({ name, value, secret, saved }) => ({ name, value: value || (saved ? MASK : ''), secret }))
     .filter(({ name, value }) => name.trim() || value)
 }
+
+export function pairsOf(values: Record<string, string> = {}): VariableDraft[] {
+  return Object.entries(values).map(([name, value]) => draftOf({ name, value, secret: true }))
+}
+
+export function valuesOf(pairs: VariableDraft[]): Record<string, string> {
+  return Object.fromEntries(variablesOf(pairs).map(({ name, value }) => [name.trim(), value]))
+}

@@ -1,6 +1,6 @@
 /** A server as its form holds it, and the requests that follow from that. */
 import { changesTerms, endpointDraft, endpointFields } from '@/features/credentials/endpoint'
-import { draftOf, variablesOf, type VariableDraft } from '@/features/environments/variables'
+import { pairsOf, valuesOf, variablesOf } from '@/features/environments/variables'
 import type { PastedServer } from './pasted'
 import type { Server } from './servers'
 
@@ -8,14 +8,6 @@ export type Draft = ReturnType<typeof serverDraft>
 
 /** Other clients fill these in, and READMEs leave them for the reader. */
 const PLACEHOLDER = /\$\{[^}\n]+\}|<[\w -]*(?:your|token|key|secret)[\w -]*>|\byour[_-][\w-]+/gi
-
-function pairsOf(values: Record<string, string> = {}): VariableDraft[] {
-  return Object.entries(values).map(([name, value]) => draftOf({ name, value, secret: true }))
-}
-
-function valuesOf(pairs: VariableDraft[]): Record<string, string> {
-  return Object.fromEntries(variablesOf(pairs).map(({ name, value }) => [name.trim(), value]))
-}
 
 function unquoted(line: string): string {
   try {

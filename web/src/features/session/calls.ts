@@ -2,7 +2,18 @@
 import type { ToolItem } from './outline'
 
 /** In the order that a summary names them. */
-const CATEGORIES = ['command', 'background', 'monitor', 'stop', 'read', 'search', 'edit', 'other', 'failed'] as const
+const CATEGORIES = [
+  'command',
+  'background',
+  'monitor',
+  'stop',
+  'read',
+  'search',
+  'query',
+  'edit',
+  'other',
+  'failed',
+] as const
 type Category = (typeof CATEGORIES)[number]
 
 const BY_TOOL = new Map<string, Category>([
@@ -12,6 +23,11 @@ const BY_TOOL = new Map<string, Category>([
   ['read', 'read'],
   ['grep', 'search'],
   ['glob', 'search'],
+  ['datasource_discover', 'query'],
+  ['prometheus_query', 'query'],
+  ['loki_query', 'query'],
+  ['elasticsearch_query', 'query'],
+  ['jaeger_query', 'query'],
   ['write', 'edit'],
   ['edit', 'edit'],
 ])

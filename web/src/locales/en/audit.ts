@@ -1,7 +1,7 @@
 export default {
   audit: {
     title: 'Audit log',
-    text: 'Commands on runners, approvals, credentials, and changes to environments, knowledge and plugins. Rewinding or deleting a chat erases none of it.',
+    text: 'Commands on runners, approvals, credentials, and changes to environments, knowledge, plugins and status pages. Rewinding or deleting a chat erases none of it.',
     adminsOnly: 'Only owners and admins can read the audit log',
     empty: 'Nothing is recorded yet',
     emptyText: 'The first entry appears when someone adds an environment, knowledge or a plugin.',
@@ -40,6 +40,8 @@ export default {
       program: 'Programs on runners',
       mcp_server: 'MCP servers',
       a2a_agent: 'A2A agents',
+      data_source: 'Data sources',
+      status_page: 'Status pages',
       credential: "Members' credentials",
     },
     actions: {
@@ -102,9 +104,28 @@ export default {
         deleted: 'A2A agent deleted',
         tested: 'A2A agent tested',
       },
+      data_source: {
+        created: 'Data source added',
+        updated: 'Data source changed',
+        enabled: 'Data source enabled',
+        disabled: 'Data source disabled',
+        deleted: 'Data source deleted',
+        tested: 'Data source tested',
+      },
+      status_page: {
+        created: 'Status page added',
+        updated: 'Status page changed',
+        enabled: 'Status page enabled',
+        disabled: 'Status page disabled',
+        deleted: 'Status page deleted',
+        published: 'Status update published',
+        corrected: 'Status update corrected',
+        withdrawn: 'Status event withdrawn',
+      },
       credential: { given: 'Credential given', revoked: 'Credential revoked' },
     },
     facts: {
+      title: 'Title',
       file: 'File',
       formerName: 'Former name',
       formerScope: 'Former scope',

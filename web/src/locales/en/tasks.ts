@@ -78,6 +78,8 @@ export default {
     read_other: 'read {{count}} files',
     search_one: 'ran {{count}} search',
     search_other: 'ran {{count}} searches',
+    query_one: 'ran {{count}} query',
+    query_other: 'ran {{count}} queries',
     edit_one: 'made {{count}} edit',
     edit_other: 'made {{count}} edits',
     other_one: 'used {{count}} tool',

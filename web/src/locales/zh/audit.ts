@@ -3,7 +3,7 @@ import type en from '../en/audit'
 export default {
   audit: {
     title: '审计日志',
-    text: 'Runner 上运行的命令、审批、凭据，以及运行环境、知识库和插件的变更。回退或删除对话不会抹去这些记录。',
+    text: 'Runner 上运行的命令、审批、凭据，以及运行环境、知识库、插件和状态页的变更。回退或删除对话不会抹去这些记录。',
     adminsOnly: '只有所有者和管理员可以查看审计日志',
     empty: '还没有记录',
     emptyText: '有人添加运行环境、知识或插件后，这里就会出现第一条记录。',
@@ -42,6 +42,8 @@ export default {
       program: 'Runner 上的程序',
       mcp_server: 'MCP 服务器',
       a2a_agent: 'A2A 智能体',
+      data_source: '数据源',
+      status_page: '状态页',
       credential: '成员凭据',
     },
     actions: {
@@ -104,9 +106,28 @@ export default {
         deleted: '删除 A2A 智能体',
         tested: '测试 A2A 智能体',
       },
+      data_source: {
+        created: '添加数据源',
+        updated: '修改数据源',
+        enabled: '启用数据源',
+        disabled: '停用数据源',
+        deleted: '删除数据源',
+        tested: '测试数据源',
+      },
+      status_page: {
+        created: '添加状态页',
+        updated: '修改状态页',
+        enabled: '启用状态页',
+        disabled: '停用状态页',
+        deleted: '删除状态页',
+        published: '发布状态更新',
+        corrected: '更正状态更新',
+        withdrawn: '撤回状态事件',
+      },
       credential: { given: '提供凭据', revoked: '撤销凭据' },
     },
     facts: {
+      title: '标题',
       file: '文件',
       formerName: '原名称',
       formerScope: '原范围',

@@ -80,6 +80,8 @@ export default {
     read_other: '读取了 {{count}} 个文件',
     search_one: '搜索了 {{count}} 次',
     search_other: '搜索了 {{count}} 次',
+    query_one: '查询了 {{count}} 次',
+    query_other: '查询了 {{count}} 次',
     edit_one: '修改了 {{count}} 次文件',
     edit_other: '修改了 {{count}} 次文件',
     other_one: '使用了 {{count}} 次工具',

@@ -1,16 +1,17 @@
 import uPlot from 'uplot'
 import 'uplot/dist/uPlot.min.css'
-import type { Schemas } from '@/api/types'
 import { DAY, formatBytes, formatNumber, formatTime, isByteUnit, knownZone } from '@/lib/format'
 
-interface Plot {
-  chart: Schemas['Chart']
+export interface Plot {
+  times: number[]
+  /** Each has one of the colours `series-1` and on, by its place. */
+  lines: { values: (number | null)[]; hidden?: boolean }[]
+  unit: string
   height: number
-  markMs: number
-  markLabel: string
+  markMs?: number
+  markLabel?: string
   zone: string
   language: string
-  onPoint: (index: number | null) => void
 }
 
 /** A canvas can't read CSS variables, so the browser resolves each one first. */
@@ -27,18 +28,13 @@ function lonePoints(values: (number | null)[]): number[] {
 }
 
 /** Draws into the host and keeps to its width. Returns what erases it. */
-export function plot(host: HTMLElement, { chart, height, markMs, markLabel, zone, language, onPoint }: Plot) {
-  const [line, fill, grid, text, mark, markFill] = [
-    'accent',
-    'accent-soft',
-    'line',
-    'muted',
-    'danger',
-    'danger-soft',
-  ].map((token) => colour(host, token))
+export function plot(host: HTMLElement, drawn: Plot, onPoint: (index: number | null) => void) {
+  const { times, lines, unit, height, markMs = 0, markLabel = '', zone, language } = drawn
+  const tokens = ['accent-soft', 'line', 'muted', 'danger', 'danger-soft']
+  const [fill, grid, text, mark, markFill] = tokens.map((token) => colour(host, token))
   const family = getComputedStyle(host).fontFamily
   const axis: uPlot.Axis = { stroke: text, font: `11px ${family}`, ticks: { show: false }, gap: 4 }
-  const formatValue = isByteUnit(chart.unit) ? formatBytes : formatNumber
+  const formatValue = isByteUnit(unit) ? formatBytes : formatNumber
 
   function drawMark(self: uPlot) {
     const { ctx, bbox } = self
@@ -98,16 +94,15 @@ export function plot(host: HTMLElement, { chart, height, markMs, markLabel, zone
       ],
       series: [
         {},
-        {
-          stroke: line,
-          fill,
-          width: 1.5,
-          points: { show: false, filter: lonePoints(chart.values), fill: line, size: 4 },
-        },
+        ...lines.map(({ values, hidden }, at) => {
+          const stroke = colour(host, `series-${at + 1}`)
+          const points = { show: false, filter: lonePoints(values), fill: stroke, size: 4 }
+          return { show: !hidden, stroke, fill: lines.length === 1 ? fill : undefined, width: 1.5, points }
+        }),
       ],
       hooks: { draw: [drawMark], setCursor: [(self) => onPoint(self.cursor.idx ?? null)] },
     },
-    [chart.times_ms, chart.values],
+    [times, ...lines.map(({ values }) => values)],
     host,
   )
   const resizing = new ResizeObserver(() => instance.setSize({ width: host.clientWidth, height }))

@@ -1,18 +1,24 @@
 import {
   Activity,
   Bot,
+  ChartLine,
   CircleStop,
+  Database,
   FilePen,
   FilePlus,
   FileText,
   FolderSearch,
   KeyRound,
+  Logs,
+  Megaphone,
   PackageSearch,
   Plug,
   Search,
+  Siren,
   SquareTerminal,
   Telescope,
   WandSparkles,
+  Waypoints,
   Wrench,
 } from 'lucide-react'
 import { lazy, Suspense } from 'react'
@@ -38,6 +44,12 @@ const LOOKS = new Map([
   ['grep', { icon: Search, headline: 'pattern' }],
   ['glob', { icon: FolderSearch, headline: 'pattern' }],
   ['triage', { icon: Activity, headline: 'paths' }],
+  ['datasource_discover', { icon: Database, headline: 'what' }],
+  ['prometheus_query', { icon: ChartLine, headline: 'query' }],
+  ['loki_query', { icon: Logs, headline: 'query' }],
+  ['elasticsearch_query', { icon: Logs, headline: 'query' }],
+  ['jaeger_query', { icon: Waypoints, headline: 'service' }],
+  ['statuspage_list', { icon: Megaphone, headline: 'page_id' }],
   ['agent_dispatch', { icon: Bot, headline: 'prompt' }],
   ['monitor', { icon: Telescope, headline: 'description' }],
   ['task_stop', { icon: CircleStop, headline: 'task_id' }],
@@ -77,7 +89,7 @@ export function CallLine({
   const { t } = useTranslation()
   const look = LOOKS.get(name)
   const mcp = mcpToolOf(name, origin)
-  const Icon = look?.icon ?? (mcp ? Plug : Wrench)
+  const Icon = look?.icon ?? (mcp ? Plug : name.startsWith('incident_') ? Siren : Wrench)
   const titled = TITLED.find((each) => each === name)
   const title = titled ? t(`tool.titles.${titled}`) : name
   const headline = headlineOf(look ? args?.[look.headline] : Object.values(args ?? {})[0])

@@ -1,0 +1,24 @@
+import { keepPreviousData, queryOptions, useQuery } from '@tanstack/react-query'
+import { call, type BodyOf, type DataOf } from '@/api/client'
+import { allPages, refresh } from '@/api/queries'
+import type { Schemas } from '@/api/types'
+
+export type Source = DataOf<'datasource/get'>
+export type SourceType = Schemas['TypeInfo']
+
+export const typesQuery = queryOptions({
+  queryKey: ['datasource/types'],
+  queryFn: async () => (await call('datasource/types')).types,
+  staleTime: Infinity,
+})
+
+export function useSourceList(filters: BodyOf<'datasource/list'>) {
+  return useQuery({
+    queryKey: ['datasource/list', filters],
+    queryFn: () => allPages(async (page) => (await call('datasource/list', { ...filters, ...page })).datasources),
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+  })
+}
+
+export const refreshSources = () => refresh('datasource/list')
