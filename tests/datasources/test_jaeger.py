@@ -115,7 +115,7 @@ def test_a_limit_does_not_look_like_a_change(jaeger, tmp_path):
 
 
 def test_the_alerts_service_comes_first_and_what_is_left_out_is_named(jaeger, monkeypatch):
-    monkeypatch.setattr(jaeger_source, "MAX_SPANS", 900)
+    monkeypatch.setattr(jaeger_source, "MAX_SAMPLED_SERVICES", 1)
     gathered = gather("jaeger", jaeger.url, Window(START, ONSET, END, services=("ledger",)))
     assert gathered.notes == [
         "The traces of ledger are a sample, taken evenly over the period.",
