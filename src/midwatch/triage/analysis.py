@@ -5,15 +5,17 @@ from functools import partial
 
 import polars as pl
 
+from midwatch.triage.alert import is_borne_out, read_alert
 from midwatch.triage.caveats import caveats
 from midwatch.triage.changes import weigh_changes
 from midwatch.triage.graph import CallGraph
 from midwatch.triage.onset import Verdict, judge
-from midwatch.triage.ranking import Alert, Setting, rank
+from midwatch.triage.ranking import rank
 from midwatch.triage.reading.clock import Clock
 from midwatch.triage.reading.loader import Loaded, load
 from midwatch.triage.report import Report, TriageError
 from midwatch.triage.request import TriageRequest
+from midwatch.triage.setting import find_setting
 from midwatch.triage.signals.everyday import mark_everyday
 from midwatch.triage.signals.interface import INCIDENT_MS, Signal
 from midwatch.triage.signals.logged_durations import logged_durations
@@ -26,7 +28,6 @@ from midwatch.triage.signals.traces import calls_in, link_spans
 from midwatch.triage.standing_errors import find_standing_errors
 from midwatch.triage.suspects import present_suspects
 from midwatch.triage.telemetry import Telemetry, time_range
-from midwatch.triage.traffic import traffic_shares
 from midwatch.triage.wording import Problem, one_line, say
 from midwatch.triage.zones import find_zone, format_time
 
@@ -59,9 +60,11 @@ def _analyse(request: TriageRequest, zone: tzinfo, loaded: Loaded) -> Report:
     else:
         signals += metric_signals(logged_durations(logs, say(request.language, "logged_latency")))
     graph = CallGraph([*telemetry.calls.select("caller", "callee").iter_rows(), *calls_in(spans).iter_rows()])
-    alert = _read_alert(request, graph.services | set(timed["service"].unique()))
-    ranker = partial(rank, setting=Setting(graph, alert, traffic_shares(telemetry.metrics), traced))
-    verdict = judge(signals, ranker, at, _focus(telemetry, covered))
+    services = graph.services | set(timed["service"].unique())
+    alert = read_alert(request.alert_service, request.alert_metric, services)
+    ranker = partial(rank, setting=find_setting(telemetry.metrics, graph, alert, traced=traced))
+    known_trouble = at is not None and is_borne_out(alert, telemetry.metrics, at)
+    verdict = judge(signals, ranker, at, _focus(telemetry, covered), known_trouble=known_trouble)
 
     notes = list(loaded.notes)
     if request.alert_service and not alert.service:
@@ -109,12 +112,6 @@ def _read_at(request: TriageRequest, zone: tzinfo, covered: tuple[int, int]) -> 
         given, start, end = (format_time(time, request.timezone) for time in (at, *covered))
         raise Problem("at_outside", at=given, start=start, end=end, zone=request.timezone)
     return at
-
-
-def _read_alert(request: TriageRequest, services: frozenset[str]) -> Alert:
-    named = (request.alert_service or "").strip()
-    matches = [service for service in services if service.casefold() == named.casefold()]
-    return Alert(named if named in services else min(matches, default=None), request.alert_metric)
 
 
 def _focus(telemetry: Telemetry, covered: tuple[int, int]) -> tuple[int, int]:

@@ -50,3 +50,15 @@ def unit_in_name(metric: str) -> str:
     if mentions(bare, r"per (?:s|sec|second)|total|count") or "/s" in bare:
         return ""
     return next((unit for unit, pattern in _UNIT_WORDS.items() if mentions(bare, pattern)), "")
+
+
+def is_outbound(metric: str) -> bool:
+    """Of the calls that a service makes, not of those that it answers."""
+    return mentions(metric, "client|outbound|upstream|egress")
+
+
+@lru_cache(maxsize=4096)
+def tail_of(metric: str) -> float | None:
+    """The share of requests above a percentile: 0.05 for p95. None for a mean."""
+    found = re.search(r'(?:(?<![A-Za-z])[pP]|(?<=[a-z])P|quantile="0\.)([5-9][0-9]{0,2})(?![0-9])', metric)
+    return round(1 - float(f"0.{found[1]}"), 3) if found else None

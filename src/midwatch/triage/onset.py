@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from midwatch.triage.ranking import STANDS_OUT, Ranked
-from midwatch.triage.signals.interface import Finding, Signal
+from midwatch.triage.signals.interface import LEADS_MS, LONGEST_LEAD_MS, Finding, Signal
 
-_LEADS_MS = (0, 30_000, 60_000, 90_000)
-"""Trouble starts a little before anyone notes the time, and reaches each signal at its own pace."""
 _ONSETS_TRIED = 12
 _SAME_ONSET_MS = 20_000
 _NOTABLE = 0.3
 _OUTSIDE_FOCUS = 0.25
 _FLEETING = 0.5
 _RIVAL_SCORE = 0.6
+_BAR_IN_KNOWN_TROUBLE = 0.35
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Verdict:
     ranked: list[Ranked]
     rival: "Verdict | None" = None
     """A clear change at another time."""
+    bar: float = STANDS_OUT
 
     @property
     def top_score(self) -> float:
@@ -29,26 +29,30 @@ class Verdict:
 
     @property
     def anomalous(self) -> bool:
-        return self.top_score >= STANDS_OUT
+        return self.top_score >= self.bar
 
 
 Ranker = Callable[[list[Finding]], list[Ranked]]
 
 
-def judge(signals: list[Signal], rank: Ranker, at_ms: int | None, focus: tuple[int, int]) -> Verdict:
+def judge(
+    signals: list[Signal], rank: Ranker, at_ms: int | None, focus: tuple[int, int], *, known_trouble: bool
+) -> Verdict:
+    """Where trouble is known, the question is no longer whether but where, and less evidence will do."""
     if at_ms is None:
         return _find_onset(signals, rank, focus)
-    verdict = _judge_at(at_ms, signals, rank)
+    findings = [finding for signal in signals if (finding := signal.compare(signal.starts_near(at_ms)))]
+    verdict = Verdict(at_ms, rank(findings), bar=_BAR_IN_KNOWN_TROUBLE if known_trouble else STANDS_OUT)
     if verdict.anomalous:
         return verdict
-    # The given time may simply be wrong, or in another zone.
     found = _find_onset(signals, rank, focus)
-    return replace(verdict, rival=found if found.anomalous else None)
-
-
-def _judge_at(onset_ms: int, signals: list[Signal], rank: Ranker) -> Verdict:
-    starts = [onset_ms - lead for lead in _LEADS_MS]
-    return Verdict(onset_ms, rank([finding for signal in signals if (finding := signal.compare(starts))]))
+    if not found.anomalous:
+        return verdict
+    # An alert waits some minutes before it fires.
+    if 0 < at_ms - found.onset_ms <= LONGEST_LEAD_MS and not found.ranked[0].findings[0].fleeting:
+        return Verdict(at_ms, found.ranked)
+    # The given time may simply be wrong, or in another zone.
+    return replace(verdict, rival=found)
 
 
 def _find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> Verdict:
@@ -59,7 +63,7 @@ def _find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> 
     """
 
     def relevance(finding: Finding) -> float:
-        in_focus = focus[0] <= finding.start_ms <= focus[1] + _LEADS_MS[-1]
+        in_focus = focus[0] <= finding.start_ms <= focus[1] + LEADS_MS[-1]
         return (1 if in_focus else _OUTSIDE_FOCUS) * (_FLEETING if finding.fleeting else 1)
 
     changes = [
@@ -82,7 +86,7 @@ def _find_onset(signals: list[Signal], rank: Ranker, focus: tuple[int, int]) -> 
         other
         for other in others
         if other.ranked[0].service != best.ranked[0].service
-        and abs(other.onset_ms - best.onset_ms) > _LEADS_MS[-1]
+        and abs(other.onset_ms - best.onset_ms) > LEADS_MS[-1]
         and other.top_score >= _RIVAL_SCORE * best.top_score
     ]
     return replace(best, rival=rivals[0] if rivals else None)
@@ -92,7 +96,7 @@ def _judge_near(onset_ms: int, changes: list[tuple[Signal, Finding]], rank: Rank
     """Each signal is judged from its own onset, if that is near this one."""
     near: dict[Signal, Finding] = {}
     for signal, finding in changes:
-        if abs(finding.start_ms - onset_ms) <= _LEADS_MS[-1]:
+        if abs(finding.start_ms - onset_ms) <= LEADS_MS[-1]:
             near.setdefault(signal, finding)
     ranked = rank(list(near.values()))
     telling = ranked[0].findings

@@ -2,16 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 
-from midwatch.triage.graph import CallGraph
+from midwatch.triage.alert import Alert
+from midwatch.triage.explaining import add_up, explained, size_fit, strongest_by_service
 from midwatch.triage.metric_kinds import kind_of
-from midwatch.triage.report import Evidence, Language
+from midwatch.triage.setting import Setting
 from midwatch.triage.signals.interface import Family, Finding
 from midwatch.triage.signals.statistics import ramp
-from midwatch.triage.wording import say
+from midwatch.triage.waiting import infer_slow_links
 
 STANDS_OUT = 1.0
 """The score from which a service is worth waking someone for."""
@@ -37,27 +36,11 @@ _EXPLAINED_BY: dict[Family, dict[Family, float]] = {
     "errors": {**_SLOW, "latency": 0.6, **_BROKEN},
     "steps": {**_BROKEN, "steps": 0.4},
 }
-_MOST_EXPLAINED = 0.8
 _INHERITED = 0.3
-_CORROBORATION = 0.5
+_UNFELT = 0.15
+_LEAST_TRAFFIC_WEIGHT = 0.25
 _BESIDE_THE_ALERT = 0.6
 _SERVICES_WEIGHED = 200
-
-
-@dataclass(frozen=True)
-class Alert:
-    service: str | None = None
-    metric: str | None = None
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What is known of the system, apart from what changed."""
-
-    graph: CallGraph
-    alert: Alert
-    traffic: dict[str, float]
-    traced: bool
 
 
 @dataclass(frozen=True)
@@ -72,40 +55,47 @@ _ByFamily = dict[str, dict[Family, float]]
 
 
 def rank(findings: list[Finding], setting: Setting) -> list[Ranked]:
-    findings = [_in_proportion(finding, setting) for finding in findings]
-    findings = (
-        _spare_callees_of_slow_services(findings) if setting.traced else findings + _infer_transit(findings, setting)
-    )
+    findings = _discount_background_calls(findings, setting)
+    links = [] if setting.traced else list(infer_slow_links(findings, setting))
+    findings = _spare_callees_of_slow_services([_in_proportion(finding, setting) for finding in findings]) + links
     by_service: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda finding: -finding.strength):
         if finding.service in by_service or len(by_service) < _SERVICES_WEIGHED:
             by_service[finding.service].append(finding)
-    strengths = {
-        service: {finding.family: finding.strength for finding in reversed(found)}
-        for service, found in by_service.items()
-    }
-    kept, passed = _pass_blame_down(strengths, setting)
+    best = {service: {finding.family: finding for finding in reversed(found)} for service, found in by_service.items()}
+    kept, passed = _pass_blame_down(best, setting)
     alerted = setting.alert.service or ""
     in_reach = setting.graph.below(alerted) | {alerted} if alerted in setting.graph.services else by_service.keys()
     ranked = []
     for service, found in by_service.items():
         weights = {family: _weight(family, setting.alert) * share for family, share in kept[service].items()}
-        score = _add_up(strengths[service][family] * weight for family, weight in weights.items())
-        score = (score + _add_up(passed[service])) * (1 if service in in_reach else _BESIDE_THE_ALERT)
+        score = add_up(best[service][family].strength * weight for family, weight in weights.items())
+        score = (score + add_up(passed[service])) * (1 if service in in_reach else _BESIDE_THE_ALERT)
         ranked.append(Ranked(service, score, sorted(found, key=lambda item: -item.strength * weights[item.family])))
     return sorted(ranked, key=lambda entry: (-round(entry.score, 6), entry.findings[0].start_ms, entry.service))
 
 
-def _add_up(parts: Iterable[float]) -> float:
-    """The largest in full and each next one for less, so that many small changes don't beat one clear one."""
-    return sum(part * _CORROBORATION**place for place, part in enumerate(sorted(parts, reverse=True)))
+def _discount_background_calls(findings: list[Finding], setting: Setting) -> list[Finding]:
+    """Calls that take far longer than a service's answers are long polls, exports and the like."""
+    slow = strongest_by_service(findings, ("latency",))
+
+    def felt(calls: Finding) -> float:
+        if not calls.delay or (usual := setting.usual_answers.get((calls.service, calls.delay.unit))) is None:
+            return 1.0
+        added = slow[calls.service].delay if calls.service in slow else None
+        return max(_UNFELT, ramp((usual + (added.amount if added else 0)) / calls.delay.amount, 0.1, 0.8))
+
+    return [
+        replace(each, strength=each.strength * felt(each)) if each.family == "outbound" else each for each in findings
+    ]
 
 
 def _in_proportion(finding: Finding, setting: Setting) -> Finding:
     """The latency and error rate of a service with little traffic are noisy, and touch few requests."""
     factor = _WHERE_TRACED.get(finding.family, 1.0) if setting.traced else 1.0
     if finding.family in ("latency", "outbound", "errors") and finding.from_metric:
-        factor *= max(0.4, setting.traffic.get(finding.service, 1.0) ** 0.15)
+        busy = ramp(math.log10(setting.traffic.get(finding.service, 1.0) + 1e-9), -2.3, 0)
+        factor *= _LEAST_TRAFFIC_WEIGHT + (1 - _LEAST_TRAFFIC_WEIGHT) * busy
     return replace(finding, strength=finding.strength * factor)
 
 
@@ -116,74 +106,39 @@ def _weight(family: Family, alert: Alert) -> float:
     return _WEIGHTS[family] * (_BESIDE_THE_ALERT if beside else 1)
 
 
-def _strongest(findings: list[Finding], families: Iterable[Family]) -> dict[str, Finding]:
-    wanted = [finding for finding in findings if finding.family in families]
-    return {finding.service: finding for finding in sorted(wanted, key=lambda finding: finding.strength)}
-
-
 def _spare_callees_of_slow_services(findings: list[Finding]) -> list[Finding]:
     """A service with a slow network is slow both to reach and to call out from, which is no fault of its callees."""
-    slow = _strongest(findings, ("transit", "saturation"))
+    slow = strongest_by_service(findings, ("transit", "saturation"))
     return [
-        replace(finding, strength=finding.strength * (1 - _explained(finding.strength, slow[finding.caller].strength)))
+        replace(finding, strength=finding.strength * (1 - explained(finding.strength, slow[finding.caller].strength)))
         if finding.caller in slow
         else finding
         for finding in findings
     ]
 
 
-def _infer_transit(findings: list[Finding], setting: Setting) -> list[Finding]:
-    """Without spans, a slow network shows only in a service's callers: all wait longer, and nothing below is slow."""
-    slow, saturated = _strongest(findings, ("latency", "saturation")), _strongest(findings, ("saturation",))
-    waiting = {
-        caller: finding
-        for caller, finding in _strongest(findings, ("outbound",)).items()
-        if caller not in saturated
-        and all(slow[other].strength < finding.strength for other in setting.graph.below(caller) & slow.keys())
-    }
-    inferred = []
-    for callee, share in setting.traffic.items():
-        callers = setting.graph.callers[callee]
-        if share > 0 and callers and callers <= waiting.keys():
-            seen = max((waiting[caller] for caller in callers), key=lambda finding: finding.strength)
-            strength = (
-                math.sqrt(share)
-                * min(waiting[caller].strength for caller in callers)
-                * math.log2(1 + len(callers))
-                * 0.9
-            )
-            inferred.append(Finding(callee, "transit", strength, seen.start_ms, partial(_describe_from_caller, seen)))
-    return inferred
-
-
-def _describe_from_caller(seen: Finding, language: Language) -> Evidence:
-    evidence = seen.describe(language)
-    summary = say(language, "in_caller", caller=seen.service, summary=evidence.summary)
-    return evidence.model_copy(update={"summary": summary})
-
-
-def _explained(symptom: float, cause: float) -> float:
-    return _MOST_EXPLAINED * ramp(cause / symptom, 0.2, 0.6)
-
-
-def _pass_blame_down(strengths: _ByFamily, setting: Setting) -> tuple[_ByFamily, defaultdict[str, list[float]]]:
+def _pass_blame_down(
+    best: dict[str, dict[Family, Finding]], setting: Setting
+) -> tuple[_ByFamily, defaultdict[str, list[float]]]:
     """The share of each symptom that a service keeps, and what each service takes on from those above it."""
     kept: _ByFamily = {}
     passed: defaultdict[str, list[float]] = defaultdict(list)
-    for service, families in strengths.items():
+    for service, families in best.items():
         kept[service] = dict.fromkeys(families, 1.0)
-        dependencies = setting.graph.below(service) & strengths.keys()
+        dependencies = setting.graph.below(service) & best.keys()
         for family in families.keys() & _EXPLAINED_BY.keys():
+            symptom, fits = families[family], _EXPLAINED_BY[family]
             causes = {
                 dependency: max(
-                    strengths[dependency].get(cause, 0) * fit for cause, fit in _EXPLAINED_BY[family].items()
+                    cause.strength * fits.get(cause.family, 0) * size_fit(symptom, cause, setting)
+                    for cause in best[dependency].values()
                 )
                 for dependency in dependencies
             }
-            best = max(causes.values(), default=0.0)
-            share = _explained(families[family], best)
+            strongest = max(causes.values(), default=0.0)
+            share = explained(symptom.strength, strongest)
             kept[service][family] = 1 - share
             for dependency, cause in causes.items():
                 if share:
-                    passed[dependency].append(_INHERITED * share * min(families[family], cause) * (cause / best))
+                    passed[dependency].append(_INHERITED * share * min(symptom.strength, cause) * (cause / strongest))
     return kept, passed

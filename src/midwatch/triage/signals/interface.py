@@ -17,6 +17,25 @@ Family = Literal["saturation", "latency", "outbound", "errors", "steps", "own_ti
 
 INCIDENT_MS = 15 * 60_000
 """How much of what follows the onset is taken as the incident, unless samples are too far apart for that."""
+LEADS_MS = (0, 30_000, 60_000, 90_000)
+"""Trouble starts a little before anyone notes the time, and reaches each signal at its own pace."""
+LONGEST_LEAD_MS = 5 * 60_000
+_LONGEST_LAG_MS = 2 * 60_000
+
+
+@dataclass(frozen=True)
+class Delay:
+    """How much slower something became."""
+
+    amount: float
+    unit: str
+    """Either "ms" or, where the unit is not known, nothing."""
+    tail: float | None = None
+    """For a percentile, the share of requests above it."""
+
+    @staticmethod
+    def of(amount: float, unit: str, tail: float | None = None) -> "Delay":
+        return Delay(amount * (1000 if unit == "s" else 1), "ms" if unit in ("ms", "s") else "", tail)
 
 
 @dataclass(frozen=True)
@@ -32,6 +51,7 @@ class Finding:
     """Back to normal before the evidence ends, or seen in its last sample only."""
     caller: str = ""
     """For transit time, the other end."""
+    delay: Delay | None = None
 
 
 class Signal(Protocol):
@@ -40,6 +60,11 @@ class Signal(Protocol):
 
     def compare(self, starts: list[int]) -> Finding | None:
         """The strongest change from normal that begins at one of these times."""
+
+    def starts_near(self, at_ms: int) -> list[int]:
+        """The starts worth trying when somebody gives this time."""
+        own = [onset for onset in self.likely_onsets() if -LONGEST_LEAD_MS <= onset - at_ms <= _LONGEST_LAG_MS]
+        return [at_ms - lead for lead in LEADS_MS] + own
 
 
 def strongest(findings: list[Finding | None]) -> Finding | None:

@@ -17,7 +17,7 @@ from midwatch.triage.wording import format_quantity, one_line, say
 _WEIGHTS = {Severity.INFO: 0.25, Severity.WARNING: 0.45, Severity.ERROR: 1.0, Severity.FATAL: 1.3}
 _SEVERITY_WORDS = {Severity.INFO: "severity_info", Severity.WARNING: "severity_warning"}
 _STATEMENTS_FOLLOWED = 2000
-_EVERYDAY_WEIGHT = 0.2
+_EVERYDAY_WEIGHT = 0.15
 _RARE = 3
 
 

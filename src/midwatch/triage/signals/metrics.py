@@ -7,20 +7,23 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from midwatch.triage.metric_kinds import kind_of, mentions, resource_of, unit_in_name
+from midwatch.triage.metric_kinds import is_outbound, kind_of, mentions, resource_of, tail_of, unit_in_name
 from midwatch.triage.report import Evidence, Language
 from midwatch.triage.signals.charts import rounded, series_chart
 from midwatch.triage.signals.grouping import Group, groups
-from midwatch.triage.signals.interface import INCIDENT_MS, Family, Finding, Signal, Values, strongest
+from midwatch.triage.signals.interface import INCIDENT_MS, LEADS_MS, Delay, Family, Finding, Signal, Values, strongest
 from midwatch.triage.signals.statistics import held, median, quantile, ramp, rise_onsets, run_starts
 from midwatch.triage.telemetry import MAX_SERIES, time_range
 from midwatch.triage.wording import Problem, format_quantity, one_line, say
 
-_WEIGHTS = {"saturation": 1.6, "latency": 1.0, "errors": 1.0, "success": 1.0, "traffic": 0.15, "other": 0.6}
+_WEIGHTS = {"saturation": 1.6, "latency": 1.0, "errors": 1.0, "success": 1.0, "traffic": 0.1, "other": 0.6}
 _LEAST_CHANGE = math.log(1.3)
 _GREATEST_CHANGE = 3.0
 _HOLD_MS = 20_000
 _SAMPLES_IN_INCIDENT = 5
+_LONG_BASELINE = 20
+_FAINT = 0.01
+"""A rise in latency that could be noise is no evidence, but still tells how far a delay has spread."""
 _COUNTER = re.compile(r"_(total|count|sum|bucket)(\{|$)")
 
 
@@ -76,10 +79,20 @@ class _Series:
     @property
     def family(self) -> Family:
         if self.kind == "latency":
-            return "outbound" if mentions(self.metric, "client|outbound|upstream|egress") else "latency"
+            return "outbound" if is_outbound(self.metric) else "latency"
         if self.kind in ("errors", "success"):
             return "errors"
         return "saturation" if self.resource else "other"
+
+    def gravity(self, reached: float) -> float:
+        """A resource that is used more, but has room left, slows nothing. Memory is harmless until nearly full."""
+        if not self.is_utilisation:
+            return 1.0
+        used = 100 - reached if self.is_headroom else reached
+        return 0.3 + 0.7 * ramp(used, 60, 90) if self.resource in ("memory", "disk") else 0.6 + 0.4 * ramp(used, 30, 70)
+
+    def delay(self, added: float) -> Delay | None:
+        return Delay.of(added, self.unit, tail_of(self.metric)) if self.kind == "latency" and added > 0 else None
 
 
 def _is_cumulative(values: Values) -> bool:
@@ -87,7 +100,7 @@ def _is_cumulative(values: Values) -> bool:
     return len(values) >= 6 and falls.sum() <= len(values) // 10 and bool((values[1:] < values[:-1] / 2)[falls].all())
 
 
-class _Shift:
+class _Shift(Signal):
     """A series on a scale where a rise is bad, and where equal rises matter about equally."""
 
     def __init__(self, series: _Series, direction: int) -> None:
@@ -128,8 +141,12 @@ class _Shift:
         return max(INCIDENT_MS, _SAMPLES_IN_INCIDENT * self.series.step_ms)
 
     @cached_property
-    def _healthy_ceiling(self) -> float:
-        return quantile(np.sort(held(self.baseline, self._hold)), 0.98) if len(self.baseline) >= 20 else -math.inf
+    def _healthy_ceilings(self) -> tuple[float, float] | None:
+        """The level that a long baseline seldom holds, and the one that it all but never does."""
+        if len(self.baseline) < _LONG_BASELINE:
+            return None
+        lasting = np.sort(held(self.baseline, self._hold))
+        return quantile(lasting, 0.98), quantile(lasting, 0.998)
 
     def likely_onsets(self) -> list[int]:
         times = self.series.times
@@ -141,10 +158,11 @@ class _Shift:
             onsets += times[np.concatenate((starts[:1], starts[1:][-2:]))].tolist()
         return onsets + ([int(times[0])] if len(self.baseline) else [])
 
+    def starts_near(self, at_ms: int) -> list[int]:
+        # A sample is stamped with the start of its period, so the one before may hold the onset.
+        return [at_ms - lead for lead in (*LEADS_MS, self.series.step_ms)]
+
     def compare(self, starts: list[int]) -> Finding | None:
-        if len(starts) > 1:
-            # A sample is stamped with the start of its period, so the one before may hold the onset.
-            starts = [*starts, max(starts) - self.series.step_ms]
         splits = dict.fromkeys(np.searchsorted(self.series.times, starts).tolist())
         latest = max(starts) + self._reach_ms
         usable = [split for split in splits if split < len(self.levels) and self.series.times[split] <= latest]
@@ -163,32 +181,47 @@ class _Shift:
         change = level - max(centre, median(before) if len(before) and len(self.baseline) else centre)
         if change <= _LEAST_CHANGE:
             return None
-        # The lower half sets the spread, since the time before an incident often holds an earlier one.
-        spread = (centre - quantile(normal, 0.16)) + 0.05 + 0.3 / len(normal)
-        certainty = ramp(change / spread, 2.5, 5) * ramp(level - self._healthy_ceiling, 0, 0.3)
+        # Noise seldom stays high for long, so a level that lasts need not be as far out, nor as new.
+        longer = self._hold * 3 // 2
+        lasts = len(after) >= longer and bool(held(after, longer).max() >= level - change / 4)
+        precedents = held(before, self._hold) if lasts and len(before) > self._hold else before
+        certainty = self._certainty(normal, level, change, lasts=lasts) * _novelty(precedents, level - change / 4)
+        if self.series.kind == "latency":
+            certainty = max(certainty, _FAINT)
         if len(after) < 2 or (not len(before) and self.series.starts_late):
             certainty /= 2
-        certainty *= 1 - 0.7 * self._familiarity(before, level - change / 4)
         weight = _WEIGHTS[self.series.kind] * (0.2 if self.series.is_shared else 1)
         strength = weight * certainty * min(change, _GREATEST_CHANGE + math.log1p(change) / 4)
         if strength <= 0:
             return None
         raised = split + np.flatnonzero(after >= level - change / 2)
-        describe = partial(self._describe, split, raised)
-        fleeting = len(after) < 2 or bool(self.levels[-self._hold :].max() < level - change / 2)
-        start = int(times[raised[0]])
+        series = self.series
+        usual, reached = median(series.values[:split] if split else series.baseline), median(series.values[raised])
         return Finding(
-            self.series.service, self.series.family, strength, start, describe, from_metric=True, fleeting=fleeting
+            series.service,
+            series.family,
+            strength * series.gravity(reached),
+            int(times[raised[0]]),
+            partial(self._describe, split, int(raised[0]), usual, reached),
+            from_metric=True,
+            fleeting=len(after) < 2 or bool(self.levels[-self._hold :].max() < level - change / 2),
+            delay=series.delay(reached - usual),
         )
 
-    def _familiarity(self, before: Values, level: float) -> float:
-        """1 for a level that the series keeps reaching, as under a scheduled job or in heavy noise."""
-        return ramp(len(run_starts(before >= level)), 1, 4)
+    def _certainty(self, normal: Values, level: float, change: float, *, lasts: bool) -> float:
+        # The narrower half sets the spread, since the time before an incident often holds an earlier one.
+        low, centre, high = (quantile(normal, share) for share in (0.16, 0.5, 0.75))
+        spread = min(centre - low, (high - centre) / 0.67) + 0.05 + 1 / len(normal)
+        certainty = ramp(change / spread, 1.5, 3.5) if lasts else ramp(change / spread, 3, 6)
+        if self._healthy_ceilings is None:
+            # Of a few hundred requests, two or three make the 99th percentile.
+            is_far_tail = self.series.family == "latency" and (tail_of(self.series.metric) or 1) <= 0.01
+            return certainty * (0.6 if is_far_tail else 1)
+        seldom, never = self._healthy_ceilings
+        return max(ramp(level - never, 0, 0.2), 0.75 * certainty * ramp(level - seldom, 0, 0.3))
 
-    def _describe(self, split: int, raised: np.ndarray, language: Language) -> Evidence:
+    def _describe(self, split: int, first: int, before: float, after: float, language: Language) -> Evidence:
         series = self.series
-        before = median(series.values[:split] if split else series.baseline)
-        after = median(series.values[raised])
         metric, unit = one_line(series.metric, 160), one_line(series.unit, 16)
         summary = say(
             language,
@@ -202,9 +235,14 @@ class _Shift:
             kind="metric",
             subject=metric,
             summary=summary,
-            source=series.group.row(int(raised[0]))["source"],
+            source=series.group.row(first)["source"],
             before=rounded(before),
             after=rounded(after),
             unit=unit,
             chart=series_chart(metric, unit, series.times, series.values, onset, series.step_ms),
         )
+
+
+def _novelty(before: Values, level: float) -> float:
+    """Low for a level that the series keeps reaching, as under a scheduled job or in heavy noise."""
+    return 1 - 0.7 * ramp(len(run_starts(before >= level)), 1, 4)

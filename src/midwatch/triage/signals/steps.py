@@ -60,7 +60,7 @@ def _varying_steps(steps: pl.DataFrame, operations: dict[tuple[str, ...], Group]
             yield _Step(operation, step)
 
 
-class _Step:
+class _Step(Signal):
     def __init__(self, operation: Group, step: dict[str, Any]) -> None:
         self.operation = operation
         self.step = step
@@ -92,12 +92,12 @@ class _Step:
         observed = runs_before * self.operation.independence
         was_settled = ramp((1 - before if is_new else before) * observed / (observed + 0.5), 0.7, 0.95)
         surprise = share_surprise(taken_before, runs_before, taken_after, runs_after) * self.operation.independence
-        size = ramp(abs(after - before), 0, 0.3) if self.is_error else ramp(abs(after - before), 0.3, 0.8)
+        size = ramp(abs(after - before), 0, 0.3) if self.is_error else ramp(abs(after - before), 0.4, 0.95)
         strength = was_settled * size * ramp(surprise, 2.5, 7) * min(4.0, math.log1p(max(surprise, 0)))
         if not self.is_error:
             # Against a baseline alone, the difference may be a release from days ago.
             seen_to_change = abs(after - float(self.taken[:split].mean())) / abs(after - before) if split > 1 else 0
-            strength *= (0.5 if is_new else 1) * (0.45 + 0.55 * ramp(seen_to_change, 0.3, 0.8))
+            strength *= (0.5 if is_new else 1) * (0.7 + 0.3 * ramp(seen_to_change, 0.3, 0.8))
         if strength <= 0:
             return None
         changed = split + np.flatnonzero(self.taken[split:end] == is_new)

@@ -9,7 +9,7 @@ import polars as pl
 from midwatch.triage.report import Evidence, Language
 from midwatch.triage.signals.charts import event_chart, rounded
 from midwatch.triage.signals.grouping import Group, groups
-from midwatch.triage.signals.interface import INCIDENT_MS, Finding, Signal, Times, strongest
+from midwatch.triage.signals.interface import INCIDENT_MS, Delay, Finding, Signal, Times, strongest
 from midwatch.triage.signals.statistics import median, quantile, ramp, rise_onsets, share_surprise
 from midwatch.triage.wording import format_quantity, one_line, say
 
@@ -33,7 +33,7 @@ def timing_signals(linked: pl.DataFrame) -> list[Signal]:
     return [timing for timing in timings if timing.can_matter]
 
 
-class _Timing:
+class _Timing(Signal):
     def __init__(self, group: Group, *, between: bool) -> None:
         self.group = group
         self.between = between
@@ -69,10 +69,10 @@ class _Timing:
         if strength <= 0:
             return None
         describe = partial(self._describe, slow, usual, slowed)
-        start = int(self.group.times[slow[0]])
+        start, delay = int(self.group.times[slow[0]]), Delay(slowed - usual, "ms")
         if self.between:
-            return Finding(self.service, "transit", strength, start, describe, caller=self.subject)
-        return Finding(self.service, "own_time", strength, start, describe)
+            return Finding(self.service, "transit", strength, start, describe, caller=self.subject, delay=delay)
+        return Finding(self.service, "own_time", strength, start, describe, delay=delay)
 
     def _describe(self, slow: Times, before: float, after: float, language: Language) -> Evidence:
         typical = self.group.row(int(slow[np.argmin(np.abs(self.group.values[slow] - after))]))
