@@ -136,10 +136,10 @@ def open_incident(api, history, env):
     return api.call("incident/list")["incidents"][0]["incident_id"]
 
 
-def investigate(api, incident_id, query="Investigate"):
+def investigate(api, incident_id, query="Investigate", **fields):
     session_id = api.new_session()
     reference = {"type": "ref", "ref": {"kind": "incident", "id": incident_id}}
-    api.call("session/message", session_id=session_id, query=query, parts=[reference])
+    api.call("session/message", session_id=session_id, query=query, parts=[reference], **fields)
     return api.settle(session_id)
 
 
@@ -192,6 +192,15 @@ def test_a_source_that_is_down_costs_only_its_own_evidence(modelless, history):
 
     assert report["suspects"][0]["service"] == "ledger"
     assert report["notes"][0].startswith("gone: It could not be read.")
+
+
+def test_the_ranking_needs_no_working_environment(modelless, history):
+    broken = modelless.call("environment/create", name="Broken", kind="cloud", setup_script="exit 1")["environment_id"]
+
+    report = report_of(investigate(modelless, open_incident(modelless, history, "busy"), environment_id=broken))
+
+    assert report["suspects"][0]["service"] == "ledger"
+    assert report["notes"][0].startswith("The evidence could not be saved in the workspace")
 
 
 def test_the_answer_says_when_there_is_no_source_or_none_answers(server, history):

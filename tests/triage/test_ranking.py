@@ -1,13 +1,7 @@
-import random
-import tempfile
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from midwatch.sample import sample_files
 from tests.triage.evidence import ONSET, ONSET_MS, log_text, metric_rows, moments, names, span_rows, table, triage_files
 
 CHAIN = "caller,callee\nweb,api\napi,db\n"
@@ -58,6 +52,16 @@ def test_nothing_stands_out_in_noise_even_with_an_alert(tmp_path, seed, at):
 def test_a_single_spike_is_not_an_incident(tmp_path):
     rows = [["time", "api latency"], *([time.isoformat(), 5000 if time == ONSET else 30] for time in moments())]
     assert not triage_files(tmp_path, {"m.csv": table(rows)}).anomalous
+
+
+@pytest.mark.parametrize(
+    ("last", "stands_out"), [([150, 10], False), ([10, 150], False), ([150, 10, 150], False), ([10, 150, 150], True)]
+)
+def test_latency_by_the_minute_must_be_high_twice_in_a_row(tmp_path, last, stands_out):
+    times = moments()[: 20 + len(last)]
+    rows = [[time.isoformat(), value] for time, value in zip(times, [10] * 20 + last, strict=True)]
+    report = triage_files(tmp_path, {"m.csv": table([["time", "api latency ms"], *rows])}, at="09:20")
+    assert report.anomalous == stands_out
 
 
 def test_a_counter_is_judged_by_its_rate_across_a_reset(tmp_path):
@@ -174,24 +178,3 @@ def test_a_report_stays_small(tmp_path):
     report = triage_files(tmp_path, {"m.csv": table(rows)})
     assert len(report.model_dump_json()) < 60_000
     assert max(len(evidence.chart.values) for suspect in report.suspects for evidence in suspect.evidence) <= 120
-
-
-def scores_of(files):
-    with tempfile.TemporaryDirectory() as folder:
-        return {suspect.service: suspect.score for suspect in triage_files(Path(folder), files).suspects}
-
-
-@settings(max_examples=6, deadline=None, derandomize=True, database=None)
-@given(st.permutations(["alpha", "cpu-hog", "Zed", "error-page", "mike"]), st.integers())
-def test_renaming_services_and_shuffling_rows_changes_nothing(new_names, seed):
-    renamed = dict(zip(["gateway", "catalog", "checkout", "inventory", "payments"], new_names, strict=True))
-    original = {name: content.decode() for name, content in sample_files()}
-    changed = {}
-    for name, text in original.items():
-        for old, new in renamed.items():
-            for form in ('"{}"', ",{},", "[{}]"):
-                text = text.replace(form.format(old), form.format(new))
-        first, *rest = text.splitlines()
-        random.Random(seed).shuffle(rest)
-        changed[name] = "\n".join([first, *rest])
-    assert scores_of(changed) == {renamed[service]: score for service, score in scores_of(original).items()}

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from sqlalchemy import select
-
 from midwatch.datasources.client import SourceFault
 from midwatch.datasources.interface import Gathered, Window
 from midwatch.datasources.models import SourceRow
 from midwatch.datasources.opening import open_source
+from midwatch.datasources.service import in_reach
 from midwatch.datasources.triage_tables import as_table, iso_time
 from midwatch.datasources.triage_window import Scene
 from midwatch.db.base import Transaction
@@ -38,11 +37,8 @@ class Haul:
 
 
 def sources_in_reach(tx: Transaction, claim: Claim) -> list[SourceRow]:
-    """Those of teams first."""
     root = tx.get(SessionRow, claim.root_id)
-    query = select(SourceRow).where(SourceRow.account_id == claim.account_id, SourceRow.enabled)
-    in_reach = query.where(SourceRow.team_id.in_(root.team_ids_in_reach if root else ()))
-    return list(tx.scalars(in_reach.order_by(SourceRow.team_id == 0, SourceRow.name, SourceRow.id)))
+    return in_reach(tx, claim.account_id, root.team_ids_in_reach if root else ())
 
 
 async def gather_all(context: TeamContext, rows: Sequence[SourceRow], scene: Scene) -> Haul:

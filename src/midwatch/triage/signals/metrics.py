@@ -175,7 +175,8 @@ class _Shift(Signal):
         normal = np.sort(self.baseline if len(self.baseline) > len(before) else before)
         if not len(normal):
             return None
-        level = max(float(held(after, min(self._hold, len(after))).max()), median(after))
+        in_a_row = float(held(after, min(self._hold, len(after))).max())
+        level = max(in_a_row, median(after))
         centre = quantile(normal, 0.5)
         # A level that the series already had just before the onset is no change, whatever the baseline says.
         change = level - max(centre, median(before) if len(before) and len(self.baseline) else centre)
@@ -187,7 +188,9 @@ class _Shift(Signal):
         precedents = held(before, self._hold) if lasts and len(before) > self._hold else before
         certainty = self._certainty(normal, level, change, lasts=lasts) * _novelty(precedents, level - change / 4)
         if self.series.kind == "latency":
-            certainty = max(certainty, _FAINT)
+            # One slow request can make a quiet service's sample, but seldom two in a row.
+            is_spike = len(after) < 2 or in_a_row < level - change / 2
+            certainty = max(certainty * (0.5 if is_spike else 1), _FAINT)
         if len(after) < 2 or (not len(before) and self.series.starts_late):
             certainty /= 2
         weight = _WEIGHTS[self.series.kind] * (0.2 if self.series.is_shared else 1)
