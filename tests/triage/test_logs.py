@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from midwatch.triage.reading import lines
 from tests.triage.evidence import ONSET, ONSET_MS, START, log_text, moments, names, table, triage_files
 
 
@@ -65,6 +66,15 @@ def test_a_lone_log_names_the_service_on_its_lines(tmp_path, style):
     report = triage_files(tmp_path, {"export.txt": log_text(NAMING_THE_SERVICE[style])})
     assert_billing_broke(report)
     assert "connection to 10.0.0.20 refused" in report.suspects[0].evidence[0].sample
+
+
+@pytest.mark.parametrize("style", ["bracketed", "json"])
+@pytest.mark.parametrize("length", [1, 200])
+def test_no_line_is_lost_between_batches(tmp_path, monkeypatch, style, length):
+    monkeypatch.setattr(lines, "_BATCH_LENGTH", length)
+    report = triage_files(tmp_path, {"export.txt": log_text(NAMING_THE_SERVICE[style]).replace("\n", "\n\n", 7)})
+    assert_billing_broke(report)
+    assert (report.sources[0].rows, report.notes) == (180, [])
 
 
 @pytest.mark.parametrize("style", NOT_NAMING_IT)

@@ -11,6 +11,7 @@ import polars as pl
 
 from midwatch.triage.reading.clock import Clock
 from midwatch.triage.reading.fields import find_roles
+from midwatch.triage.reading.lines import first_lines
 from midwatch.triage.reading.records import Records
 from midwatch.triage.telemetry import MAX_SERIES
 from midwatch.triage.wording import Problem
@@ -31,7 +32,7 @@ class _Header:
 
 def read_delimited(text: str) -> Records | None:
     """None if the text has no header that triage knows."""
-    lines = text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED]
+    lines = first_lines(text, _LINES_SEARCHED)
     header = _find_named_header(lines) or _find_header_above_times(lines)
     if header is None:
         return None

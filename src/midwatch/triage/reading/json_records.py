@@ -1,6 +1,7 @@
 """Reads JSON lines, or one JSON document that holds a list of records."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
@@ -10,10 +11,11 @@ import polars as pl
 from pydantic_core import from_json
 
 from midwatch.triage.reading.fields import find_roles
+from midwatch.triage.reading.lines import first_lines, line_batches
 from midwatch.triage.reading.records import Records
 from midwatch.triage.wording import Problem
 
-_BATCH = 50_000
+_BATCH = 10_000
 _LINES_SEARCHED = 50
 _LINE_LENGTH_KEPT = 600
 _NESTING_READ = 3
@@ -24,30 +26,21 @@ _Record = dict[str, Any]
 
 def read_json(text: str) -> Records | None:
     """None if the text is not JSON."""
-    head = [line for line in text.split("\n", _LINES_SEARCHED)[:_LINES_SEARCHED] if line.strip()]
+    head = [line for line in first_lines(text, _LINES_SEARCHED) if line.strip()]
     objects = sum(_parse_line(line) is not None for line in head)
     opening = "".join(text[:1000].split())
     if len(head) > 1 and objects * 3 >= len(head) and not opening.startswith("[{"):
-        return _tabulate(_lines(text))
+        return _tabulate(line_batches(text))
     if opening.startswith(('{"', "[{")):
         lines = (json.dumps(record, ensure_ascii=False) for record in _document_records(text))
-        return _tabulate(line.encode(errors="replace").decode() for line in lines)
+        whole = (line.encode(errors="replace").decode() for line in lines)
+        return _tabulate(iter(lambda: list(islice(whole, _BATCH)), []))
     return None
-
-
-def _lines(text: str) -> Iterator[str]:
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start)
-        end = len(text) if end < 0 else end
-        if line := text[start:end].strip():
-            yield line
-        start = end + 1
 
 
 def _parse_line(line: str) -> _Record | None:
     try:
-        record = from_json(line.rstrip(","))
+        record = from_json(line.rstrip(","), cache_strings="keys")
     except ValueError:
         return None
     return record if isinstance(record, dict) else None
@@ -76,30 +69,37 @@ def _document_records(text: str) -> Iterator[_Record]:
         yield from (item for item in (document if isinstance(document, list) else [document]) if isinstance(item, dict))
 
 
-def _tabulate(lines: Iterable[str]) -> Records:
-    batches = []
-    names: list[str] = []
+def _tabulate(batches: Iterable[list[str]]) -> Records:
+    frames = []
+    names: set[str] = set()
     left_out = 0
-    remaining = ((_parse_line(line), line) for line in lines)
-    while batch := list(islice(remaining, _BATCH)):
-        rows = [_known_fields(record) | {"": line[:_LINE_LENGTH_KEPT]} for record, line in batch if record is not None]
-        left_out += len(batch) - len(rows)
-        names = sorted(set(names).union(*rows))
+    for batch in batches:
+        lines = list(filter(None, map(str.strip, batch)))
+        records = list(map(_parse_line, lines))
+        kept = [line[:_LINE_LENGTH_KEPT] for line, record in zip(lines, records, strict=True) if record is not None]
+        left_out += len(lines) - len(kept)
+        columns = _known_fields([record for record in records if record is not None])
+        names |= columns.keys()
         if len(names) > _MAX_FIELDS:
             raise Problem("unknown_fields")
-        batches.append(
-            pl.DataFrame({name: pl.Series([row.get(name) for row in rows], dtype=pl.String) for name in names})
-        )
-    cells = pl.concat(batches, how="diagonal") if batches else pl.DataFrame()
-    if cells.width < 2:
+        frames.append(pl.DataFrame({"": kept, **columns}, schema=dict.fromkeys(["", *columns], pl.String)))
+    if not names:
         raise Problem("unknown_fields")
-    return Records(cells.drop(""), lines=cells[""], left_out=left_out)
+    cells = pl.concat(frames, how="diagonal")
+    return Records(cells[sorted(names)], lines=cells[""], left_out=left_out)
 
 
-def _known_fields(record: _Record) -> dict[str, str]:
-    """Named by role, since one file may mix loggers that say "msg" and "message"."""
-    flat = _flatten(record, "", _NESTING_READ) if dict in map(type, record.values()) else record
-    return {name: str(value) for name, key in _keys_to_keep(tuple(flat)) if (value := flat[key]) is not None}
+def _known_fields(records: list[_Record]) -> dict[str, list[str | None]]:
+    """Columns named by role, since one file may mix loggers that say "msg" and "message"."""
+    columns: defaultdict[str, list[str | None]] = defaultdict(lambda: [None] * len(records))
+    for at, record in enumerate(records):
+        flat = _flatten(record, "", _NESTING_READ) if dict in map(type, record.values()) else record
+        for name, key in _keys_to_keep(tuple(flat)):
+            if (value := flat[key]) is not None:
+                columns[name][at] = str(value)
+        if len(columns) > _MAX_FIELDS:
+            raise Problem("unknown_fields")
+    return columns
 
 
 @lru_cache(maxsize=1024)

@@ -13,15 +13,17 @@ from midwatch.triage.reading.delimited import read_delimited
 from midwatch.triage.reading.exports import read_export
 from midwatch.triage.reading.files import EvidenceFile
 from midwatch.triage.reading.json_records import read_json
-from midwatch.triage.reading.records import interpret
+from midwatch.triage.reading.records import Records, interpret
 from midwatch.triage.reading.service_names import with_one_spelling
-from midwatch.triage.reading.text_logs import read_text_log
+from midwatch.triage.reading.text_logs import log_lines, read_text_log
 from midwatch.triage.report import Skipped, Source
 from midwatch.triage.request import TriageRequest
 from midwatch.triage.telemetry import COLUMNS, Kind, Table, Telemetry
 from midwatch.triage.wording import Problem, say
 
 _NAME_LENGTH = 160
+
+_Parsed = list[Table] | Records | pl.Series
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,18 @@ class _Reading:
     clock: Clock
     tables: list[Table] = field(init=False)
 
-    def read(self, content: bytes) -> None:
-        text = files.decode(content)
-        if tables := read_export(text, self.file.title):
-            self.tables = tables
-        elif records := read_json(text) or read_delimited(text):
-            self.tables = [interpret(records, self.file.title, self.clock)]
+    def read(self, parsed: _Parsed) -> None:
+        if isinstance(parsed, Records):
+            self.tables = [interpret(parsed, self.file.title, self.clock)]
+        elif isinstance(parsed, pl.Series):
+            self.tables = [read_text_log(parsed, self.file.title, self.clock, one_of_several=self.one_of_several)]
         else:
-            self.tables = [read_text_log(text, self.file.title, self.clock, one_of_several=self.one_of_several)]
+            self.tables = parsed
+
+
+def _parse(content: bytes, title: str) -> _Parsed:
+    text = files.decode(content)
+    return read_export(text, title) or read_json(text) or read_delimited(text) or log_lines(text)
 
 
 def load(request: TriageRequest, zone: tzinfo) -> Loaded:
@@ -95,7 +101,9 @@ def _read_all(request: TriageRequest, zone: tzinfo) -> tuple[list[_Reading], lis
             identity = is_baseline, hashlib.sha256(content).digest()
             if identity in first_with_content:
                 raise Problem("same_as", other=first_with_content[identity])
-            reading.read(content)
+            parsed = _parse(content, file.title)
+            del content  # the next step needs its room
+            reading.read(parsed)
         except Problem as problem:
             skipped.append(Skipped(name=file.name, reason=problem.told_in(request.language)))
         else:
@@ -127,7 +135,7 @@ def _settle_dates(readings: list[_Reading], zone: tzinfo) -> None:
         for reading in timed:
             if reading.clock.assumption:
                 reading.clock = Clock(zone, near_ms=times[len(times) // 2])
-                reading.read(reading.file.unpack())
+                reading.read(_parse(reading.file.unpack(), reading.file.title))
 
 
 def _gather(kind: Kind, readings: list[_Reading]) -> pl.DataFrame:

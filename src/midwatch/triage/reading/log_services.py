@@ -40,7 +40,7 @@ def find_services(messages: pl.Series, title: str, *, one_of_several: bool) -> p
             pattern = _FIRST_WORDS
     if pattern is None:
         return pl.repeat(title, len(messages), eager=True)
-    return messages.str.extract(pattern).fill_null(title)
+    return messages.to_frame().lazy().select(pl.first().str.extract(pattern).fill_null(title)).collect().to_series()
 
 
 def _names_services(sample: pl.Series, pattern: str, *, share: float) -> bool:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from midwatch.triage.reading.clock import CLOCK_LAYOUT, DATED_LAYOUTS, EPOCH_LAYOUT, Clock, without_groups
+from midwatch.triage.reading.lines import line_batches
 from midwatch.triage.reading.log_services import find_services
 from midwatch.triage.reading.severity import find_severity
 from midwatch.triage.telemetry import Table
@@ -15,25 +16,30 @@ _EXCEPTION_LINE = r"^(?:\S+ +\| )?(?:Caused by: |panic: |[\w.$]*(?:Exception|Err
 _BEFORE_TIME = r"(?:[^0-9 \t]|[^ \t].{0,90}?[^0-9])??"
 
 
-def read_text_log(text: str, title: str, clock: Clock, *, one_of_several: bool) -> Table:
-    lines = pl.Series([text]).str.split("\n").explode().str.head(_LINE_LENGTH_READ)
-    lines = lines.str.replace_all("[\x00\u00a0\u202f]", " ")
+def log_lines(text: str) -> pl.Series:
+    batches = (pl.Series([line[:_LINE_LENGTH_READ] for line in batch]) for batch in line_batches(text))
+    return pl.concat(batch.str.replace_all("[\x00\u00a0\u202f]", " ") for batch in batches)
+
+
+def read_text_log(lines: pl.Series, title: str, clock: Clock, *, one_of_several: bool) -> Table:
     layout = _find_layout(lines)
-    stamped = pl.DataFrame({"line": lines, "stamp": lines.str.extract(layout)})
+    stamped = pl.LazyFrame({"line": lines}).with_columns(stamp=pl.col("line").str.extract(layout)).collect()
     stamped = stamped.with_columns(time=clock.read(stamped["stamp"]))
     if not stamped["time"].count():
         raise Problem("no_times")
     entries = _fold_continuations(stamped)
-    message = entries.select(_without_stamp() + pl.col("exception")).to_series()
-    no_levels = pl.repeat(None, entries.height, dtype=pl.String, eager=True)
-    rows = entries.select(
+    message = pl.col("message")
+    messages = entries.lazy().with_columns(message=_without_stamp() + pl.col("exception"))
+    rows = messages.select(
         "time",
-        service=find_services(message, title, one_of_several=one_of_several),
+        message,
         trace_id=message.str.extract(r'(?i-u)trace[_.-]?id"?[=:] ?"?([0-9a-f-]{8,})'),
         span_id=message.str.extract(r'(?i-u)span[_.-]?id"?[=:] ?"?([0-9a-f]{8,})'),
-        severity=find_severity(message, no_levels),
-        message=message,
-        line=pl.col("line") + pl.col("exception"),
+        line=pl.when(pl.col("exception") == "").then("line").otherwise(pl.col("line") + pl.col("exception")),
+    ).collect()
+    rows = rows.with_columns(
+        service=find_services(rows["message"], title, one_of_several=one_of_several),
+        severity=find_severity(rows["message"], pl.repeat(None, rows.height, dtype=pl.String, eager=True)),
     )
     return Table("logs", rows)
 

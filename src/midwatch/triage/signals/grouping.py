@@ -22,25 +22,41 @@ class Group:
     independence: float
     """The share of rows that are separate observations. Those of one request rise and fall together."""
     _rows: pl.DataFrame
-    _offset: int
+    _positions: NDArray[np.uint32]
 
     def row(self, index: int) -> dict[str, Any]:
-        return self._rows.row(self._offset + index, named=True)
+        return self._rows.row(int(self._positions[index]), named=True)
 
 
 def groups(rows: pl.DataFrame, keys: list[str], value: str, tie_breaker: str | None = None) -> Iterator[Group]:
     """Only groups that have rows in the incident. The order of the input makes no difference."""
-    order = dict.fromkeys([*keys, "baseline", "time", value, tie_breaker or value])
-    rows = rows.sort(list(order))
-    request = pl.col("trace_id") if "trace_id" in rows.columns else pl.col("time")
-    sizes = rows.group_by(keys, maintain_order=True).agg(
-        all=pl.len(), own=(~pl.col("baseline")).sum(), requests=request.drop_nulls().n_unique() + request.null_count()
+    request = pl.col("trace_id" if "trace_id" in rows.columns else "time")
+    # Only numbers are sorted: with whole lines, that would take several times as long.
+    numbers = rows.select(
+        "baseline",
+        "time",
+        pl.col(value).alias("value"),
+        group=pl.struct(keys).hash(),
+        tie=pl.col(tie_breaker or value).hash(),
+        request=pl.when(request.is_not_null()).then(request.hash()),
     )
-    times, values = rows["time"].to_numpy().astype(np.int64), rows[value].to_numpy()
-    start = 0
-    for *key, total, own, requests in sizes.iter_rows():
+    numbers = numbers.with_row_index("position").sort("group", "baseline", "time", "value", "tie")
+    sizes = (
+        numbers.with_row_index("start")
+        .group_by("group")
+        .agg(
+            pl.col("start", "position").first(),
+            all=pl.len(),
+            own=(~pl.col("baseline")).sum(),
+            requests=pl.col("request").drop_nulls().n_unique() + pl.col("request").null_count(),
+        )
+    )
+    sizes = rows.select(keys)[sizes["position"]].hstack(sizes.select("start", "all", "own", "requests")).sort(keys)
+    times, values, positions = (numbers[name].to_numpy() for name in ("time", "value", "position"))
+    for *key, start, total, own, requests in sizes.iter_rows():
         if own:
-            middle, end = start + own, start + total
-            incident, baseline = values[start:middle], values[middle:end]
-            yield Group(tuple(key), times[start:middle], incident, baseline, requests / total, rows, start)
-        start += total
+            incident, baseline = slice(start, start + own), slice(start + own, start + total)
+            independence = requests / total
+            yield Group(
+                tuple(key), times[incident], values[incident], values[baseline], independence, rows, positions[incident]
+            )

@@ -6,6 +6,8 @@ from midwatch.triage.telemetry import time_range
 
 _SAMPLES = 120
 _LEAST_LINES_PER_SAMPLE = 3
+_MOMENTS_READ = 10_000
+"""Of one service. More would not move the medians."""
 _KEY = r"(?:duration|latency|elapsed|took|response_?time|request_?time|\brt|\bin|cost|耗时)"
 _DURATION = rf'(?i){_KEY}(?P<key_unit>_?ms)?"?[=:： ] ?"?(?P<number>[0-9]{{1,9}}(?:\.[0-9]+)?) ?(?P<unit>ms\b|s\b)?'
 
@@ -16,8 +18,12 @@ def logged_durations(logs: pl.DataFrame, metric: str) -> pl.DataFrame:
     unit = pl.coalesce(pl.col("unit"), pl.col("key_unit").str.tail(2)).str.to_lowercase()
     # nginx gives request_time in seconds, without saying so.
     unit = unit.fill_null(pl.when(pl.col("line").str.contains(r"request_time|\brt=")).then(pl.lit("s")))
+    # Chosen by time, so that the order of the lines makes no difference.
+    chosen = pl.col("time").hash() % (pl.col("time").n_unique().over("service", "baseline") // _MOMENTS_READ + 1) == 0
     timed = (
-        logs.select("time", "service", "source", "baseline", "line", parts=pl.col("line").str.extract_groups(_DURATION))
+        logs.select("time", "service", "source", "baseline", "line")
+        .filter(chosen)
+        .with_columns(parts=pl.col("line").str.extract_groups(_DURATION))
         .unnest("parts")
         .with_columns(value=pl.col("number").cast(pl.Float64) * unit.replace_strict({"ms": 1, "s": 1000}, default=None))
         .drop_nulls("value")

@@ -21,16 +21,29 @@ _EXCEPTION = r"([A-Z][A-Za-z0-9]*(?:Exception|Error))(?-u:\b)"
 def with_patterns(logs: pl.DataFrame) -> pl.DataFrame:
     """Adds `pattern`, which people can read, and `statement`, which is the same for all lines of one statement."""
     message = pl.col("message")
-    masked = message.str.head(_HEAD_LENGTH).str.extract(r"^(.*)")
+    grave = pl.when(pl.col("severity") > 0).then(message)
+    parts = logs.lazy().select(
+        "severity",
+        rough=message.str.head(_HEAD_LENGTH).str.replace_all(r"[0-9][0-9a-f]*", "0"),
+        outcome=pl.concat_str(grave.str.extract(_EXCEPTION), grave.str.extract(SERVER_ERROR), ignore_nulls=True),
+        location=message.str.head(120).str.extract(_CODE_LOCATION),
+    )
+    lines = parts.collect(engine="streaming")
+    # Most lines differ only in numbers and ids, so the costly masks need see only one of each.
+    kinds = lines.lazy().unique().with_columns(words=_masked(pl.col("rough")))
+    words, outcome = pl.col("words"), pl.col("outcome")
+    kinds = kinds.with_columns(
+        statement=pl.concat_str(pl.coalesce("location", words), outcome, "severity", separator=" "),
+        pattern=pl.when(words.str.contains(outcome, literal=True))
+        .then(words)
+        .otherwise(pl.concat_str(words, outcome, separator=" … ")),
+    )
+    described = lines.lazy().join(kinds, on=lines.columns, how="left", nulls_equal=True, maintain_order="left")
+    return logs.hstack(described.select("pattern", "outcome", "statement").collect(engine="streaming"))
+
+
+def _masked(message: pl.Expr) -> pl.Expr:
+    masked = message.str.extract(r"^(.*)")
     for pattern, replacement in _MASKS:
         masked = masked.str.replace_all(pattern, replacement)
-    words = masked.str.extract(rf"^((?:[^ \t]+[ \t]*){{0,{_WORDS_KEPT}}})").str.strip_chars()
-    grave = pl.when(pl.col("severity") > 0).then(message)
-    outcome = pl.concat_str(grave.str.extract(_EXCEPTION), grave.str.extract(SERVER_ERROR), ignore_nulls=True)
-    location = message.str.head(120).str.extract(_CODE_LOCATION)
-    return logs.with_columns(pattern=words, outcome=outcome).with_columns(
-        statement=pl.concat_str(pl.coalesce(location, "pattern"), "outcome", "severity", separator=" "),
-        pattern=pl.when(pl.col("pattern").str.contains(pl.col("outcome"), literal=True))
-        .then("pattern")
-        .otherwise(pl.concat_str("pattern", "outcome", separator=" … ")),
-    )
+    return masked.str.extract(rf"^((?:[^ \t]+[ \t]*){{0,{_WORDS_KEPT}}})").str.strip_chars()
