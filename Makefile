@@ -53,6 +53,7 @@ packages-run packages-test packages-servers:
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes -r requirements/run.txt
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	.venv/bin/python -m compileall -q src/midwatch
 	touch $@
 
 .venv/.dev: requirements/dev.txt .venv/.run

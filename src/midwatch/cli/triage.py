@@ -1,5 +1,6 @@
 """`midwatch triage`: ranks suspects from evidence files, with no model."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,6 +31,7 @@ def triage(
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Rank the services most likely to have caused an incident, with no model."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads that triage never uses
     from midwatch.triage.analysis import analyse
     from midwatch.triage.report import TriageError
     from midwatch.triage.request import TriageRequest

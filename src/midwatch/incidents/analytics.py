@@ -29,11 +29,11 @@ NOISIEST = 10
 NIGHT_BEGINS, NIGHT_ENDS = 22, 8
 
 
-def _origins(kind: OriginKind, *conditions: ColumnElement[bool]) -> Select[Any]:
+def _origins(kind: OriginKind, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     name = Alert.rule if kind == "rule" else Alert.host
     duration = case((Alert.status == "resolved", Alert.ended_at - Alert.started_at))
     rank = case({each: index for index, each in enumerate(schemas.SEVERITIES)}, value=Alert.severity)
-    query: Select[Any] = select(
+    query = select(
         name.label("name"),
         func.count().label("alert_count"),
         func.count().filter(Alert.status == "firing").label("firing_count"),

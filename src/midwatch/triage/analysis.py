@@ -1,5 +1,6 @@
 """From a request to a report."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import tzinfo
 from functools import partial
 
@@ -51,14 +52,17 @@ def _analyse(request: TriageRequest, zone: tzinfo, loaded: Loaded) -> Report:
         raise _nothing_usable(request, loaded)
     at = _read_at(request, zone, covered)
 
-    logs, spans = mark_everyday(with_patterns(telemetry.logs)), link_spans(telemetry.spans)
-    traced = spans.height > 0
-    patterns = log_signals(logs, traced=traced)
-    signals: list[Signal] = [*metric_signals(telemetry.metrics), *patterns]
-    if traced:
-        signals += timing_signals(spans) + step_signals(spans, logs)
-    else:
-        signals += metric_signals(logged_durations(logs, say(request.language, "logged_latency")))
+    # Metrics keep Python busy, and the rest Polars, so they overlap well.
+    with ThreadPoolExecutor(1) as aside:
+        from_metrics = aside.submit(metric_signals, telemetry.metrics)
+        logs, spans = mark_everyday(with_patterns(telemetry.logs)), link_spans(telemetry.spans)
+        traced = spans.height > 0
+        patterns = log_signals(logs, traced=traced)
+        if traced:
+            timed_calls = timing_signals(spans) + step_signals(spans, logs)
+        else:
+            timed_calls = metric_signals(logged_durations(logs, say(request.language, "logged_latency")))
+    signals: list[Signal] = [*from_metrics.result(), *patterns, *timed_calls]
     graph = CallGraph([*telemetry.calls.select("caller", "callee").iter_rows(), *calls_in(spans).iter_rows()])
     services = graph.services | set(timed["service"].unique())
     alert = read_alert(request.alert_service, request.alert_metric, services)

@@ -42,7 +42,7 @@ def read_delimited(text: str) -> Records | None:
         raise Problem("too_many_lines", limit=f"{_MAX_CELLS // len(header.names):,}")
     body = text[sum(len(line) + 1 for line in lines[: header.line + 1]) :]
     cells = _read_rows(body, header)
-    filled = pl.concat_str(pl.all(), ignore_nulls=True).str.strip_chars() != ""
+    filled = pl.concat_str(pl.all(), ignore_nulls=True).str.contains(r"\S")
     return Records(cells.filter(filled), comma_may_be_decimal=header.separator != ",")
 
 

@@ -130,7 +130,12 @@ def decode(content: bytes) -> str:
     decoded = decode_text(content)
     if decoded is None:
         raise Problem("not_text")
-    text = _TERMINAL_COLOURS.sub("", decoded.text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = decoded.text.removeprefix("\ufeff")
+    # Looking for one character is many times quicker than either replacement.
+    if "\x1b" in text:
+        text = _TERMINAL_COLOURS.sub("", text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise Problem("empty")
     return text

@@ -68,13 +68,17 @@ def load(request: TriageRequest, zone: tzinfo) -> Loaded:
         if table.not_numbers:
             count, example = table.not_numbers
             notes.append(say(request.language, "not_numbers", name=name, count=count, example=example))
-        if table.kind == "metrics" and table.rows.n_unique(["time", "service", "metric"]) <= table.rows.height / 2:
+        if table.kind == "metrics" and _has_repeats(table.rows.select("time", "service", "metric")):
             notes.append(say(request.language, "mixed_series", name=name))
         if reading.clock.assumption:
             key, values = reading.clock.assumption
             notes.append(say(request.language, key, name=name, **values))
     telemetry = Telemetry(**with_one_spelling({kind: _gather(kind, readings) for kind in COLUMNS}))
     return Loaded(telemetry, sources, skipped, notes)
+
+
+def _has_repeats(keys: pl.DataFrame) -> bool:
+    return keys.hash_rows().n_unique() <= keys.height / 2
 
 
 def _read_all(request: TriageRequest, zone: tzinfo) -> tuple[list[_Reading], list[Skipped]]:
@@ -150,4 +154,10 @@ def _gather(kind: Kind, readings: list[_Reading]) -> pl.DataFrame:
     ]
     names = [name for name in ("service", "caller", "callee", "operation") if name in schema]
     rows = pl.concat([pl.DataFrame(schema=schema), *frames])
-    return rows.with_columns(pl.col(names).str.head(_NAME_LENGTH).str.replace_all(r"\p{C}", " "))
+    return rows.with_columns(_tidied(rows[name]) for name in names)
+
+
+def _tidied(names: pl.Series) -> pl.Series:
+    distinct = names.unique().drop_nulls()
+    tidy = distinct.str.head(_NAME_LENGTH).str.replace_all(r"\p{C}", " ")
+    return names if tidy.equals(distinct) else names.replace(distinct, tidy)

@@ -125,7 +125,7 @@ def _long_metrics(fields: _Fields, times: pl.Series) -> pl.DataFrame:
 
 def _labels(fields: _Fields, keys: pl.DataFrame, owner: str | None) -> list[pl.Expr]:
     """Where rows share their keys, the remaining text columns, such as a pod, tell the series apart."""
-    if keys.n_unique() > 0.9 * keys.height:
+    if keys.hash_rows().n_unique() > 0.9 * keys.height:
         return []
     cells = fields.records.cells
     taken = {owner, *(fields.names.get(role) for role in ("time", "date", "metric", "name", "value", "unit"))}

@@ -65,8 +65,9 @@ class _Step(Signal):
         self.operation = operation
         self.step = step
         self.is_error = (step["severity"] or 0) >= Severity.ERROR
-        self.taken = np.isin(operation.values, step["run"]).astype(np.float64)
-        self.taken_in_baseline = int(np.isin(operation.baseline, step["run"]).sum())
+        took = set(step["run"])
+        self.taken = np.array([run in took for run in operation.values.tolist()], dtype=np.float64)
+        self.taken_in_baseline = len(took.intersection(operation.baseline.tolist()))
 
     def likely_onsets(self) -> list[int]:
         times = self.operation.times
