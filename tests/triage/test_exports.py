@@ -121,6 +121,9 @@ def test_prometheus_counters_and_buckets_are_read_across_a_reset(tmp_path):
     assert (names(report), report.notes) == (["api"], [])
     assert changes_seen(report) == {"http errors": (0, 50, "%"), "http_request_duration_seconds p95": (95, 955, "ms")}
     assert not triage_files(tmp_path, {"m.json": answer}, at="09:03").anomalous
+    results = [dict(reversed(each.items())) for each in series.values()]
+    reordered = json.dumps({"data": {"result": results, "resultType": "matrix"}})
+    assert triage_files(tmp_path, {"m.json": reordered}).suspects == report.suspects
 
 
 @pytest.mark.parametrize(

@@ -189,3 +189,10 @@ def test_values_that_are_not_numbers_are_noted_but_gaps_are_not(tmp_path, wide):
 def test_a_call_graph_with_an_empty_column_says_so(tmp_path):
     report = triage_files(tmp_path, {"m.csv": CLEAN, "calls.csv": "caller,callee\nweb,\napi,\n"})
     assert report.skipped[0].reason == "No row has both a caller and a callee."
+
+
+@pytest.mark.parametrize("spelling", ["call\u00a0db", "call\tdb", "call db\0", "call\u3000db"])
+def test_an_odd_space_makes_no_new_operation(tmp_path, spelling):
+    clean = table(span_rows(db_work=(1, 700)))
+    expected = triage_files(tmp_path, {"s.csv": clean.replace("query", "call db")}).suspects
+    assert triage_files(tmp_path, {"s.csv": clean.replace("query", spelling)}).suspects == expected != []

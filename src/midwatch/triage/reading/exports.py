@@ -20,7 +20,11 @@ _Reader = Callable[[Iterable[Any], str], list[Table]]
 _FORMATS: list[tuple[str, str, _Reader]] = [
     ("OTLP", r'"(?:resource_?(?:spans|logs|metrics)|batches)"\s*:\s*\[\s*(?:\]|\{\s*"(?:resource|scope))', read_otlp),
     ("Jaeger", r'"(?:spans"\s*:\s*\[\s*\{[^{}]*"spanID|processes"\s*:\s*\{\s*"p\d+)"', read_jaeger),
-    ("Prometheus", r'"resultType"\s*:\s*"(?:matrix|vector)"|"result"\s*:\s*\[\s*\{\s*"metric"\s*:', read_prometheus),
+    (
+        "Prometheus",
+        r'"resultType"\s*:\s*"(?:matrix|vector)"|"result"\s*:\s*\[\s*\{\s*"(?:metric|values?)"\s*:',
+        read_prometheus,
+    ),
 ]
 
 

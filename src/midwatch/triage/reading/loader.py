@@ -159,5 +159,5 @@ def _gather(kind: Kind, readings: list[_Reading]) -> pl.DataFrame:
 
 def _tidied(names: pl.Series) -> pl.Series:
     distinct = names.unique().drop_nulls()
-    tidy = distinct.str.head(_NAME_LENGTH).str.replace_all(r"\p{C}", " ")
+    tidy = distinct.str.head(_NAME_LENGTH).str.replace_all(r"[\p{C}\p{Z}]", " ").str.strip_chars()
     return names if tidy.equals(distinct) else names.replace(distinct, tidy)
