@@ -1,11 +1,9 @@
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { call } from '@/api/client'
-import { ReadOnlyDialog } from '@/features/scope/ReadOnlyDialog'
+import { ResourceDialog } from '@/features/scope/ResourceDialog'
 import { changedOnly } from '@/lib/changedOnly'
-import { Button } from '@/ui/Button'
-import { Dialog, FormDialog } from '@/ui/Dialog'
-import { Form, type FormValues } from '@/ui/Form'
+import { FormDialog } from '@/ui/Dialog'
 import { useFieldProblems } from '@/ui/useFieldProblems'
 import { AgentFields, FIELDS } from './AgentFields'
 import { refreshAgents, type Agent } from './agents'
@@ -19,7 +17,12 @@ export function AgentDialog(props: { agent?: Agent; template?: Template; onSaved
   const [asking, setAsking] = useState<{ answer: (agreed: boolean) => void }>()
   const problems = useFieldProblems(FIELDS)
 
-  function submit() {
+  async function submit() {
+    if (identitiesOf(draft) === 'none') {
+      const agreed = await new Promise<boolean>((answer) => setAsking({ answer }))
+      setAsking(undefined)
+      if (!agreed) return false
+    }
     const fields = agentFields(draft)
     if (!agent) return call('a2a-agent/create', fields)
     // The URL goes even unchanged: an admin who saves it vouches for it, as their test did.
@@ -27,62 +30,38 @@ export function AgentDialog(props: { agent?: Agent; template?: Template; onSaved
     return call('a2a-agent/update', { agent_id: agent.agent_id, ...changed })
   }
 
-  async function save(_: FormValues, form: HTMLFormElement) {
-    if (identitiesOf(draft) === 'none') {
-      const agreed = await new Promise<boolean>((answer) => setAsking({ answer }))
-      setAsking(undefined)
-      if (!agreed) return
-    }
-    try {
-      await submit()
-    } catch (error) {
-      return problems.show(error, form)
-    }
+  function onSaved() {
     props.onSaved?.()
-    await refreshAgents()
-    onClose()
+    return refreshAgents()
   }
 
-  const controls = (
-    <AgentFields
-      saved={agent}
-      draft={draft}
-      onChange={(changed) => setDraft({ ...draft, ...changed })}
-      problems={problems}
-    />
-  )
-  if (agent?.can_edit === false) {
-    return (
-      <ReadOnlyDialog resource={agent} onClose={onClose}>
-        {controls}
-      </ReadOnlyDialog>
-    )
-  }
-  const unscoped = draft.team_id === undefined
   return (
-    <Dialog wide title={t(agent ? 'agents.editTitle' : 'agents.addTitle')} onClose={onClose}>
-      <Form
-        submitLabel={t(agent ? 'common.save' : 'common.create')}
-        disabled={unscoped}
-        onSubmit={save}
-        actions={
-          <>
-            {unscoped && <p className="mr-auto self-center text-sm text-muted">{t('scope.chooseFirst')}</p>}
-            <Button onClick={onClose}>{t('common.cancel')}</Button>
-          </>
-        }
-      >
-        {controls}
-      </Form>
-      {asking && (
-        <FormDialog
-          title={t('agents.anonymous.question')}
-          description={t('agents.anonymous.consequence')}
-          submitLabel={t('agents.anonymous.save')}
-          onSubmit={async () => asking.answer(true)}
-          onClose={() => asking.answer(false)}
-        />
-      )}
-    </Dialog>
+    <ResourceDialog
+      resource={agent}
+      title={t(agent ? 'agents.editTitle' : 'agents.addTitle')}
+      onSubmit={submit}
+      onRefused={problems.show}
+      onSaved={onSaved}
+      onClose={onClose}
+      unscoped={draft.team_id === undefined}
+      above={
+        asking && (
+          <FormDialog
+            title={t('agents.anonymous.question')}
+            description={t('agents.anonymous.consequence')}
+            submitLabel={t('agents.anonymous.save')}
+            onSubmit={async () => asking.answer(true)}
+            onClose={() => asking.answer(false)}
+          />
+        )
+      }
+    >
+      <AgentFields
+        saved={agent}
+        draft={draft}
+        onChange={(changed) => setDraft({ ...draft, ...changed })}
+        problems={problems}
+      />
+    </ResourceDialog>
   )
 }

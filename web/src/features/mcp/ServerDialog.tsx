@@ -4,14 +4,11 @@ import { call } from '@/api/client'
 import type { EndpointDraft } from '@/features/credentials/endpoint'
 import { PlainOAuthSwitch } from '@/features/credentials/InsecureSwitches'
 import { MemberAuthFields } from '@/features/credentials/MemberAuthFields'
-import { ReadOnlyDialog } from '@/features/scope/ReadOnlyDialog'
+import { ResourceDialog } from '@/features/scope/ResourceDialog'
 import { ScopePicker } from '@/features/scope/ScopePicker'
 import { SHARED } from '@/features/scope/scopes'
 import { changedOnly } from '@/lib/changedOnly'
-import { Button } from '@/ui/Button'
-import { Dialog } from '@/ui/Dialog'
 import { SelectField, TextArea, TextField } from '@/ui/Field'
-import { Form, type FormValues } from '@/ui/Form'
 import { Notice } from '@/ui/Notice'
 import { useFieldProblems } from '@/ui/useFieldProblems'
 import { CONNECTION_FIELDS, ConnectionFields } from './ConnectionFields'
@@ -50,89 +47,73 @@ export function ServerDialog(props: { server?: Server; teamId?: number; onSaved?
     })
   }
 
-  async function save(_: FormValues, form: HTMLFormElement) {
-    try {
-      await submit()
-    } catch (error) {
-      return problems.show(error, form)
-    }
+  function onSaved() {
     props.onSaved?.()
-    await refreshServers()
-    onClose()
+    return refreshServers()
   }
 
-  const controls = (
-    <div className="space-y-4">
-      {!readOnly && <PasteBox onChoose={(pasted) => change(withPasted(draft, pasted))} />}
-      <fieldset disabled={readOnly} className="min-w-0 space-y-4">
-        <div className="grid gap-4 sm:grid-cols-2">
+  return (
+    <ResourceDialog
+      resource={server}
+      title={t(server ? 'mcp.editTitle' : 'mcp.addTitle')}
+      onSubmit={submit}
+      onRefused={problems.show}
+      onSaved={onSaved}
+      onClose={onClose}
+    >
+      <div className="space-y-4">
+        {!readOnly && <PasteBox onChoose={(pasted) => change(withPasted(draft, pasted))} />}
+        <fieldset disabled={readOnly} className="min-w-0 space-y-4">
+          <div className="grid gap-4 sm:grid-cols-2">
+            {problems.at(
+              'name',
+              <TextField
+                label={t('common.name')}
+                autoComplete="off"
+                required
+                maxLength={100}
+                value={draft.name}
+                onChange={({ target }) => change({ name: target.value })}
+              />,
+            )}
+            <ScopePicker value={draft.team_id} onChange={(team_id) => change({ team_id })} resource={server} />
+          </div>
           {problems.at(
-            'name',
-            <TextField
-              label={t('common.name')}
-              autoComplete="off"
+            'description',
+            <TextArea
+              label={t('mcp.description')}
+              hint={t('mcp.descriptionHint')}
               required
-              maxLength={100}
-              value={draft.name}
-              onChange={({ target }) => change({ name: target.value })}
+              maxLength={1024}
+              placeholder={t('mcp.descriptionExample')}
+              value={draft.description}
+              onChange={({ target }) => change({ description: target.value })}
             />,
           )}
-          <ScopePicker value={draft.team_id} onChange={(team_id) => change({ team_id })} resource={server} />
-        </div>
-        {problems.at(
-          'description',
-          <TextArea
-            label={t('mcp.description')}
-            hint={t('mcp.descriptionHint')}
-            required
-            maxLength={1024}
-            placeholder={t('mcp.descriptionExample')}
-            value={draft.description}
-            onChange={({ target }) => change({ description: target.value })}
-          />,
-        )}
-        <ConnectionFields draft={draft} onChange={change} problems={problems} moved={moved} readOnly={readOnly} />
-        {problems.at(
-          'secret_schema',
-          <MemberAuthFields
-            draft={draft.endpoint}
-            onChange={changeEndpoint}
-            saved={server}
-            moved={moved}
-            isProgram={draft.transport === 'stdio'}
-          />,
-        )}
-        <PlainOAuthSwitch url={draft.url} draft={draft.endpoint} onChange={changeEndpoint} />
-        <SelectField
-          label={t('mcp.approval')}
-          hint={t(`mcp.policyHints.${draft.approval}`)}
-          options={POLICIES.map((value) => ({ value, label: t(`mcp.policies.${value}`) }))}
-          value={draft.approval}
-          onChange={(approval) => change({ approval })}
-        />
-      </fieldset>
-      <MoreSettings draft={draft} onChange={change} onChangeEndpoint={changeEndpoint} readOnly={readOnly} />
-      <Trial server={server} draft={draft} onChange={change} onRefused={problems.show} />
-      {server && revokes(server, draft) && <Notice tone="warning">{t('credentials.willRevoke')}</Notice>}
-    </div>
-  )
-
-  if (readOnly) {
-    return (
-      <ReadOnlyDialog resource={server} onClose={onClose}>
-        {controls}
-      </ReadOnlyDialog>
-    )
-  }
-  return (
-    <Dialog wide title={t(server ? 'mcp.editTitle' : 'mcp.addTitle')} onClose={onClose}>
-      <Form
-        submitLabel={t(server ? 'common.save' : 'common.create')}
-        onSubmit={save}
-        actions={<Button onClick={onClose}>{t('common.cancel')}</Button>}
-      >
-        {controls}
-      </Form>
-    </Dialog>
+          <ConnectionFields draft={draft} onChange={change} problems={problems} moved={moved} readOnly={readOnly} />
+          {problems.at(
+            'secret_schema',
+            <MemberAuthFields
+              draft={draft.endpoint}
+              onChange={changeEndpoint}
+              saved={server}
+              moved={moved}
+              isProgram={draft.transport === 'stdio'}
+            />,
+          )}
+          <PlainOAuthSwitch url={draft.url} draft={draft.endpoint} onChange={changeEndpoint} />
+          <SelectField
+            label={t('mcp.approval')}
+            hint={t(`mcp.policyHints.${draft.approval}`)}
+            options={POLICIES.map((value) => ({ value, label: t(`mcp.policies.${value}`) }))}
+            value={draft.approval}
+            onChange={(approval) => change({ approval })}
+          />
+        </fieldset>
+        <MoreSettings draft={draft} onChange={change} onChangeEndpoint={changeEndpoint} readOnly={readOnly} />
+        <Trial server={server} draft={draft} onChange={change} onRefused={problems.show} />
+        {server && revokes(server, draft) && <Notice tone="warning">{t('credentials.willRevoke')}</Notice>}
+      </div>
+    </ResourceDialog>
   )
 }
