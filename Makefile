@@ -27,10 +27,9 @@ test-servers: test-setup packages-servers tests/peers/node_modules/.done
 lint: test-setup
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/mypy
 	.venv/bin/lint-imports
 	npm --prefix web run lint
-	npm --prefix web run typecheck
+	.venv/bin/mypy & npm --prefix web run typecheck; console=$$?; wait $$! && exit $$console
 
 api-types: test-setup
 	npm --prefix web run api-types

@@ -7,7 +7,7 @@ from tests.support.a2a import RemoteAgent  # noqa: E402
 from tests.support.model import ScriptedModel  # noqa: E402
 from tests.support.postgres import Postgres  # noqa: E402
 from tests.support.runner import Runner  # noqa: E402
-from tests.support.server import Server  # noqa: E402
+from tests.support.server import MIDWATCH, Server  # noqa: E402
 from tests.support.site import Site  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -64,7 +64,7 @@ def start_server(tmp_path):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Shared, on SQLite, with no model. Each test keeps to accounts of its own."""
-    shared = Server(tmp_path_factory.mktemp("sqlite")).start()
+    shared = Server(tmp_path_factory.mktemp("sqlite"), MIDWATCH).start()
     yield shared
     stop_cleanly(shared)
 

@@ -25,6 +25,8 @@ from tests.support.proxy import Proxy
 from tests.support.script import Hold, bash, say
 from tests.support.server import Server
 
+pytestmark = pytest.mark.servers
+
 WORDS = [f"word{number}" for number in range(1, 21)]
 WHOLE, FIRST_HALF = " ".join(WORDS), " ".join(WORDS[:10])
 

@@ -3,6 +3,7 @@
 import os
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import test_accessibility
@@ -13,6 +14,8 @@ from tests.support.processes import processes_named, wait_for_file
 from tests.support.runner import ALLOW_ALL, begin
 from tests.support.script import Hold, Reply, bash, say, tool_call
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.servers
 
 audit = test_accessibility.audit
 

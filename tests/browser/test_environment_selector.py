@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import test_accessibility
@@ -12,6 +13,8 @@ from tests.browser.sidebar import new_team
 from tests.browser.test_start import choose_team
 from tests.support.api import questions
 from tests.support.runner import begin
+
+pytestmark = pytest.mark.servers
 
 audit = test_accessibility.audit
 

@@ -18,6 +18,8 @@ from tests.support.runner import audited, begin, outputs
 from tests.support.script import PATIENCE_SECONDS, call, say
 from tests.support.server import MIDWATCH, clean_environment
 
+pytestmark = pytest.mark.servers
+
 audit = test_accessibility.audit
 
 HOSTILE = "<img src=x onerror=alert(1)> {{name}} $t(common.save) **" + "W" * 40

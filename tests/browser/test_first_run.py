@@ -16,6 +16,7 @@ from tests.browser.console import (
     transcript,
 )
 from tests.support.script import call, fail, say
+from tests.support.server import MIDWATCH
 
 SCRIPT_BUDGET_BYTES = 300_000
 SCRIPTS = "performance.getEntriesByType('resource').filter(entry => entry.name.endsWith('.js'))"
@@ -31,8 +32,8 @@ COUNT_COLOURED_PIXELS = """canvas => {
 
 
 def test_the_printed_link_and_the_sample_give_a_finding_with_a_chart(start_server, new_visitor):
-    server = start_server()
-    page = new_visitor(server.url, timezone_id="Asia/Tokyo")
+    server = start_server(command=MIDWATCH)
+    page = new_visitor(server.url, timezone_id="Asia/Tokyo", reduced_motion="no-preference")
     page.goto("./")
     expect(page.get_by_role("heading", name="Open the set-up link")).to_be_visible()
 

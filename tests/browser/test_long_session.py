@@ -7,6 +7,8 @@ from tests.support.long_session import seed_long_session, turn_id
 from tests.support.script import Hold, say
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.servers
+
 # Finding by role or text reads the whole page each time, which is slower than anything under test.
 LATEST = "[role=log] > :last-child > article:last-child"
 NEARBY_TURNS_ARE_RENDERED = """() => [...document.querySelector('[role=log]').children].every((stretch) => {

@@ -114,7 +114,7 @@ def test_the_header_fits_a_phone_with_all_its_marks(server, model, open_console)
     expect(page.get_by_text("Total input")).to_be_in_viewport()
     page.touchscreen.tap(200, 500)
     button(page, "More actions").tap()
-    expect(page.get_by_role("menuitem")).to_have_text(["Export", "Delete"])
+    expect(page.get_by_role("menuitem")).to_have_text(["Attach an incident", "Export", "Delete"])
     page.get_by_role("menuitem", name="Delete").tap()
     confirm(page, "Delete")
     assert api.error("session/get", session_id=session_id)[0] == "ResourceNotFound"

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from midwatch.console.pages import BUILT
 from tests.browser.console import PASSWORD, answers, button, composer, field, link, lose_cookies, region, send
 from tests.browser.sidebar import chat_row, icon, new_team
+from tests.support.server import MIDWATCH
 
 
 def open_session(page, api):
@@ -89,7 +90,7 @@ def test_the_team_is_remembered_for_each_member_until_it_is_left_or_deleted(serv
 def test_a_new_version_is_announced_once_and_refresh_loads_it(start_server, open_console, model, tmp_path):
     package = shutil.copytree(BUILT.parents[1], tmp_path / "installed" / "midwatch")
     built_page = package / "console" / "static" / "index.html"
-    page = open_console(start_server(PYTHONPATH=package.parent, **model.environment).member())
+    page = open_console(start_server(command=MIDWATCH, PYTHONPATH=package.parent, **model.environment).member())
     page.clock.install()
     page.reload()
     notice = page.get_by_role("status").filter(has_text="Midwatch has been updated")

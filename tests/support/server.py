@@ -17,6 +17,7 @@ from midwatch.accounts.provision import NewMember, provision
 from midwatch.db.database import Database, database_url
 from midwatch.settings import Settings
 from tests.support.api import Api
+from tests.support.forked import Forked
 from tests.support.script import PATIENCE_SECONDS
 from tests.support.waiting import eventually
 
@@ -25,7 +26,9 @@ MIDWATCH = str(Path(sys.executable).with_name("midwatch"))
 
 def clean_environment(**extra):
     """Without the developer's own settings, keys and proxies."""
-    unwanted = re.compile(r"(MIDWATCH|ANTHROPIC|OPENAI|GOOGLE)_.*|.*_API_KEY|.*_PROXY", re.IGNORECASE)
+    unwanted = re.compile(
+        r"(MIDWATCH|ANTHROPIC|OPENAI|GOOGLE)_.*|.*_API_KEY|.*_PROXY|PYTHONDONTWRITEBYTECODE", re.IGNORECASE
+    )
     kept = {name: value for name, value in os.environ.items() if not unwanted.fullmatch(name)}
     return kept | {name: str(value) for name, value in extra.items()}
 
@@ -64,9 +67,12 @@ class Stoppable:
 
 
 class Server(Stoppable):
-    """`environment` holds its settings, such as MIDWATCH_MODEL. It keeps its port across restarts."""
+    """`environment` holds its settings, such as MIDWATCH_MODEL. It keeps its port across restarts.
 
-    def __init__(self, folder, command=MIDWATCH, **environment):
+    Without a `command` it is forked, which is quicker, but too late for settings of Python itself.
+    """
+
+    def __init__(self, folder, command=None, **environment):
         self.environment = {"MIDWATCH_DATA_DIR": str(folder / "data"), **environment}
         self.data_dir = Path(self.environment["MIDWATCH_DATA_DIR"])
         self.port = free_port()
@@ -85,14 +91,13 @@ class Server(Stoppable):
         return re.findall(r"\S+/setup#token=\S+", self.output)[-1]
 
     def start(self):
+        arguments, environment = ["serve", "--port", str(self.port)], clean_environment(**self.environment)
         with self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                [self._command, "serve", "--port", str(self.port)],
-                env=clean_environment(**self.environment),
-                cwd=self._folder,
-                stdout=log,
-                stderr=log,
-            )
+            if self._command:
+                command = [self._command, *arguments]
+                self.process = subprocess.Popen(command, env=environment, cwd=self._folder, stdout=log, stderr=log)
+            else:
+                self.process = Forked(arguments, environment, self._folder, self._log)
         eventually(self._ready, "the server to start")
         return self
 

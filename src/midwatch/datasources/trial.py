@@ -15,6 +15,7 @@ from midwatch.datasources.times import period_of
 from midwatch.db.base import Transaction
 from midwatch.environments.interface import EnvironmentFault
 from midwatch.errors import InvalidParameter
+from midwatch.runtimes.models import ENVIRONMENTS
 from midwatch.runtimes.opening import Environments
 
 SERVICES_SHOWN = 30
@@ -24,6 +25,8 @@ def _draft(tx: Transaction, environments: Environments, caller: Caller, request:
     changed = bool(given_fields(request, SourceFields))
     row = SOURCES.draft(tx, caller, request.datasource_id, request.team_id or 0, changed=changed)
     if not request.datasource_id:
+        if request.environment_id:
+            ENVIRONMENTS.find(tx, caller, request.environment_id, "use")
         if not (request.type and request.url):
             raise InvalidParameter("Give a `datasource_id`, or a `type` and a `url`.")
         row.type, row.team_id = request.type, request.team_id or 0
