@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -91,15 +91,21 @@ def _tabulate(batches: Iterable[list[str]]) -> Records:
 
 def _known_fields(records: list[_Record]) -> dict[str, list[str | None]]:
     """Columns named by role, since one file may mix loggers that say "msg" and "message"."""
+    if dict in set(map(type, chain.from_iterable(map(dict.values, records)))):
+        records = [_flatten(record, "", _NESTING_READ) for record in records]
+    by_keys: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+    for at, keys in enumerate(map(tuple, records)):
+        by_keys[keys].append(at)
     columns: defaultdict[str, list[str | None]] = defaultdict(lambda: [None] * len(records))
-    for at, record in enumerate(records):
-        flat = _flatten(record, "", _NESTING_READ) if dict in map(type, record.values()) else record
-        for name, key in _keys_to_keep(tuple(flat)):
-            if (value := flat[key]) is not None:
-                columns[name][at] = str(value)
+    for keys, places in by_keys.items():
+        for name, key in _keys_to_keep(keys)[: _MAX_FIELDS + 1]:
+            column = columns[name]
+            for at in places:
+                if (value := records[at][key]) is not None:
+                    column[at] = str(value)
         if len(columns) > _MAX_FIELDS:
             raise Problem("unknown_fields")
-    return columns
+    return {name: column for name, column in columns.items() if any(each is not None for each in column)}
 
 
 @lru_cache(maxsize=1024)
