@@ -40,6 +40,7 @@ def test_it_opens_at_its_end_and_a_reply_streams_without_moving_a_reader_far_abo
     page.goto(f"sessions/{session_id}#turn={turn_id(2)}")
     expect(question(2)).to_be_in_viewport()
     expect(page.locator("article")).to_have_count(1252)
+    eventually(lambda: page.evaluate(NEARBY_TURNS_ARE_RENDERED))
     page.mouse.move(700, 300)
     page.mouse.wheel(0, 3000)
     expect(question(2)).not_to_be_in_viewport()

@@ -3,6 +3,7 @@ import { useCallback, useLayoutEffect, useRef, useState } from 'react'
 /** How much of the view stays above the conclusion, for the last steps that led to it. */
 const LEAD_IN = 0.3
 const SLACK_PX = 24
+const GESTURES = ['wheel', 'touchmove']
 
 function endOf(view: HTMLElement): number {
   return view.scrollHeight - view.clientHeight
@@ -72,15 +73,21 @@ export function useFollowScroll() {
     const onClick = ({ target: clicked }: Event) => {
       if (clicked instanceof Element && clicked.closest('[aria-expanded]')) target.current = undefined
     }
+    // While turns around a revealed one take shape, a scroll alone would pass for the browser's own.
+    const onGesture = () => {
+      if (target.current !== restingPoint && target.current !== endOf) target.current = undefined
+    }
     const resizing = new ResizeObserver(settle)
     resizing.observe(view)
     resizing.observe(content)
     view.addEventListener('scroll', onScroll, { passive: true })
     view.addEventListener('click', onClick)
+    for (const gesture of GESTURES) view.addEventListener(gesture, onGesture, { passive: true })
     return () => {
       resizing.disconnect()
       view.removeEventListener('scroll', onScroll)
       view.removeEventListener('click', onClick)
+      for (const gesture of GESTURES) view.removeEventListener(gesture, onGesture)
     }
   }, [settle])
 
