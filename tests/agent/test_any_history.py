@@ -46,6 +46,8 @@ from midwatch.tools.spec import Tool, ToolError, ToolOutput
 from tests.support.script import Call, Reply, call, fail, say, tool_call
 from tests.support.turns import running_turn
 
+pytestmark = pytest.mark.servers
+
 calls = st.sampled_from(
     [
         tool_call(name, ends=ends)

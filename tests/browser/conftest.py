@@ -40,9 +40,7 @@ def new_visitor(browser):
             problems.append(message.text)
 
     def open_page(url, **options):
-        # With no GPU, spinners alone take a fifth of the time.
-        usual = {"locale": "en-US", "timezone_id": "UTC", "reduced_motion": "reduce"}
-        context = browser.new_context(base_url=f"{url}/", **usual | options)
+        context = browser.new_context(base_url=f"{url}/", **{"locale": "en-US", "timezone_id": "UTC", **options})
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", note)
         context.on("weberror", lambda uncaught: problems.append(str(uncaught.error)))

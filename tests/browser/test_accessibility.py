@@ -11,6 +11,8 @@ from tests.browser.tasks import conversation, delegate, detail, dispatch_line, g
 from tests.support.script import Reply, call, fail, say, tool_call
 from tests.support.tasks import cast
 
+pytestmark = pytest.mark.servers
+
 AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
 # A frame holds an artifact, which is a model's work and not the console's.
 RUN_AXE = """async () => {

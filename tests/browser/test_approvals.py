@@ -1,5 +1,6 @@
 """The card on which a person approves a command, with a real runner behind it."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import test_accessibility
@@ -11,6 +12,8 @@ from tests.browser.tasks import conversation, delegate, detail, dispatch_line, g
 from tests.support.runner import begin
 from tests.support.script import Reply, bash, say, tool_call
 from tests.support.tasks import await_reports, await_tasks, cast
+
+pytestmark = pytest.mark.servers
 
 audit = test_accessibility.audit
 

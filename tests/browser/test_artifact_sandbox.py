@@ -11,7 +11,7 @@ from tests.support.files import present
 from tests.support.script import say
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.whole_browser
+pytestmark = [pytest.mark.whole_browser, pytest.mark.servers]
 
 PROBE = """
 <link rel="stylesheet" href="OUTSIDE/style"><link rel="prefetch" href="OUTSIDE/prefetch">

@@ -10,7 +10,7 @@ from tests.support.files import present, publish
 from tests.support.proxy import Proxy
 from tests.support.script import say
 
-pytestmark = pytest.mark.whole_browser
+pytestmark = [pytest.mark.whole_browser, pytest.mark.servers]
 
 DIAGRAM = "```mermaid\nflowchart LR\n  gateway --> checkout --> db[(支付<br>database)]\n```"
 OPTION = '{"xAxis": {"data": ["09:25", "09:26"]}, "yAxis": {}, "series": [{"type": "bar", "data": [3, 90]}]}'

@@ -7,7 +7,7 @@ from tests.browser.console import PLAIN_HOST, button, composer, link
 from tests.browser.sidebar import PHONE, chat_row, expect_chats, icon, named_session, next_poll, search_box
 from tests.support.script import call
 
-pytestmark = pytest.mark.whole_browser
+pytestmark = [pytest.mark.whole_browser, pytest.mark.servers]
 
 # The browser's own notifications, with a record kept. Only its prompt, which no test can click, is stood in for.
 WATCH_NOTIFICATIONS = """

@@ -33,7 +33,7 @@ COUNT_COLOURED_PIXELS = """canvas => {
 
 def test_the_printed_link_and_the_sample_give_a_finding_with_a_chart(start_server, new_visitor):
     server = start_server(command=MIDWATCH)
-    page = new_visitor(server.url, timezone_id="Asia/Tokyo", reduced_motion="no-preference")
+    page = new_visitor(server.url, timezone_id="Asia/Tokyo")
     page.goto("./")
     expect(page.get_by_role("heading", name="Open the set-up link")).to_be_visible()
 

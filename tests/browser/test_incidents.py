@@ -79,6 +79,7 @@ def test_from_an_empty_page_to_a_resolved_incident(server, model, open_console, 
     expect(button(page, "Reopen")).to_be_visible()
 
     link(region(page, "Hosts"), "500").click()
+    expect(page.get_by_role("heading", name="500", exact=True)).to_be_visible()
     link(region(page, "Alerts"), RULE).click()
     expect(region(page, "Labels")).to_contain_text("500:9100")
     audit(page, "alert")

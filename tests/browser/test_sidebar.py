@@ -210,6 +210,7 @@ def test_a_phone_pins_archives_filters_and_keeps_its_search(server, api, open_co
     expect_chats(page, "Newer")
     chats(page).get_by_role("link").tap()
     expect(dialog(page)).to_have_count(0)
+    expect(page.get_by_role("heading", name="Newer", exact=True)).to_be_visible()
     button(page, "Open sidebar").tap()
     expect(search_box(page)).to_have_value("newer")
 

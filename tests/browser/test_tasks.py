@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.console import (
@@ -22,6 +23,8 @@ from tests.browser.sidebar import chat_rows, icon
 from tests.browser.tasks import conversation, delegate, detail, dispatch_line, fact, group, line, tasks_button
 from tests.support.script import Hold, Reply, bash, call, fail, say, tool_call
 from tests.support.tasks import cast, tasks_of
+
+pytestmark = pytest.mark.servers
 
 RED, BLUE = "rgb(192, 43, 53)", "rgb(74, 85, 210)"
 

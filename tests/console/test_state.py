@@ -16,6 +16,8 @@ from tests.support.script import Hold, Reply, bash, call, say, tool_call
 from tests.support.tasks import cast
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.servers
+
 HERE = Path(__file__).parent
 SEEDS, STEPS = range(4), 20
 SMALL_PAGE = 7

@@ -8,6 +8,8 @@ from tests.support.api import answers, of_kind, parts, results
 from tests.support.script import Call, Hold, Reply, bash, call, fail, say, tool_call
 from tests.support.server import free_port
 
+pytestmark = pytest.mark.servers
+
 
 def test_two_calls_with_no_index_and_a_signature_both_run(api, model):
     calls = [tool_call("bash", command="echo one"), tool_call("bash", command="echo two")]

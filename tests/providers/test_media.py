@@ -8,6 +8,8 @@ from tests.support.documents import image, noise, pdf
 from tests.support.media import MEGABYTE, PDF, Medium
 from tests.support.script import call, fail, say
 
+pytestmark = pytest.mark.servers
+
 
 @pytest.fixture
 def member_with(server, model):

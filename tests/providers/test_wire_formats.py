@@ -5,6 +5,8 @@ import pytest
 from tests.support.api import answers, of_kind, results, tokens
 from tests.support.script import Hold, Reply, bash, fail, say, tool_call
 
+pytestmark = pytest.mark.servers
+
 MODELS = {
     "openai": "gpt-5",
     "anthropic": "claude-sonnet-5-5",
