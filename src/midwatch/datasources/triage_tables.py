@@ -3,11 +3,12 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+
+from midwatch.datasources.times import iso
 
 
 def iso_time(time_ms: int) -> str:
-    return datetime.fromtimestamp(time_ms / 1000, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return iso(time_ms, precision="milliseconds")
 
 
 def as_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
