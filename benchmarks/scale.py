@@ -1,6 +1,6 @@
 """Times the session API as the data grows tenfold, and prints Markdown tables.
 
-Run `.venv/bin/python -m benchmarks.scale`, with `--postgresql` for that database. It needs up to 3 GB of disk.
+Run `.venv/bin/python -m benchmarks.scale`, with `--postgresql` for that database. It needs up to 4 GB of disk.
 """
 
 import argparse
@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tests.support.api import Api
-from tests.support.crowd import CHINESE_WORD, COMMON_WORD, MISSING_WORD, RARE_WORD, Crowd
+from tests.support.crowd import CHINESE_WORD, COMMON_WORD, MISSING_WORD, RARE_WORD, TRACE_ID, Crowd
 from tests.support.long_session import seed_long_session
 from tests.support.postgres import Postgres
 from tests.support.server import MIDWATCH, Server
@@ -71,6 +71,12 @@ def many_sessions(reader, newcomer):
         "Search, rare word": listing(keyword=RARE_WORD),
         "Search, missing word": listing(keyword=MISSING_WORD),
         "Search, two Chinese characters": listing(keyword=CHINESE_WORD),
+        "Search, trace id": listing(keyword=TRACE_ID),
+        "Search, two words that are common only apart": listing(keyword=f"cart {CHINESE_WORD}"),
+        "List, no exact total": listing(exact_total=False),
+        "List, page 20, no exact total": listing(p=20, exact_total=False),
+        "Search, common word, no exact total": listing(keyword=COMMON_WORD, exact_total=False),
+        "Search, two Chinese characters, no exact total": listing(keyword=CHINESE_WORD, exact_total=False),
         "Get": (median(reader, "session/get", session_id=session_id), ""),
         **copying(reader, session_id),
     }

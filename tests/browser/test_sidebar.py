@@ -130,6 +130,9 @@ def test_show_more_goes_past_a_hundred_and_a_failed_list_can_be_retried(server, 
     expect(chat_rows(page)).to_have_count(125)
     expect(chat_rows(page).last).to_contain_text("The oldest")
     expect(button(page, "Show more")).to_have_count(0)
+    choose(open_filters(page), "Scope", "Personal")
+    expect(chats(page).get_by_role("status")).to_have_text("More than 20 chats found")
+    page.keyboard.press("Escape")
 
     page.route("**/session/list", lambda route: route.fulfill(status=502, body="Bad Gateway"))
     search_box(page).fill("oldest")

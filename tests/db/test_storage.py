@@ -13,6 +13,7 @@ from sqlalchemy.exc import IntegrityError
 from midwatch.accounts.access import load_caller
 from midwatch.accounts.models import Account, Team
 from midwatch.accounts.provision import NewMember, provision
+from midwatch.db import text_index
 from midwatch.db.base import Base
 from midwatch.db.migrate import changing_schema, open_database
 from midwatch.db.remembering import remembered
@@ -59,7 +60,8 @@ def stored(database, claim):
 def test_the_migrations_build_exactly_the_tables_in_the_code(database):
     feature_modules("models")
     with database.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        context = MigrationContext.configure(connection, opts={"include_name": text_index.is_apart})
+        assert compare_metadata(context, Base.metadata) == []
 
 
 def test_every_row_belongs_to_an_account():

@@ -1,9 +1,7 @@
 """Deleting by age, and what is left of a deleted session."""
 
-import random
-import re
-import sqlite3
 from contextlib import closing
+from unittest.mock import AsyncMock, Mock
 
 import psycopg
 import pytest
@@ -11,12 +9,21 @@ from sqlalchemy import select, text
 
 from midwatch.accounts.access import load_caller
 from midwatch.db import scrubbing
+from midwatch.db.blobs import Blobs
+from midwatch.db.migrate import open_database
+from midwatch.events.types import ModelMessage, Prose
 from midwatch.ids import DAY_MS, now_ms
+from midwatch.sessions import state
+from midwatch.sessions.erasure import Eraser
 from midwatch.sessions.erasure_models import Erasure
-from midwatch.sessions.service import delete_session
+from midwatch.sessions.models import SessionRow
+from midwatch.sessions.schemas import NewSessionFields
+from midwatch.sessions.service import create_session, delete_session
+from midwatch.settings import Settings
 from tests.support.alerts import alert, deliver, kinds
 from tests.support.api import answers
 from tests.support.automations import new_rule, run_now, runs_of
+from tests.support.crowd import Crowd
 from tests.support.files import download, present, publish
 from tests.support.furnished import all_rows
 from tests.support.script import Hold, say
@@ -87,31 +94,6 @@ def test_a_deleted_session_leaves_no_trace_even_if_the_server_dies_at_the_commit
     assert (download(api, files["kept.md"]["file_id"]), server.workspace(kept).exists()) == (b"Kept", True)
 
 
-def test_scrubbing_clears_the_copies_that_moved_rows_leave_and_never_waits_out_a_reader(tmp_path):
-    path, chance = tmp_path / "rows.sqlite3", random.Random(2)
-    writers = [number // 20 + chance.randrange(5) for number in range(4000)]
-    rows = [(owner, f"<{owner}>" + "y" * chance.choice([20, 100, 300, 900, 3000])) for owner in writers]
-    gone = chance.sample(range(200), 150)
-
-    def owners():
-        return {int(each) for file in tmp_path.iterdir() for each in re.findall(rb"<(\d+)>y", file.read_bytes())}
-
-    with closing(sqlite3.connect(path)) as writer, closing(sqlite3.connect(path)) as reader:
-        writer.executescript("PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; CREATE TABLE rows (owner, words)")
-        writer.executemany("INSERT INTO rows VALUES (?, ?)", rows)
-        writer.commit()
-        reader.execute("BEGIN").execute("SELECT count(*) FROM rows").fetchall()
-        writer.executemany("DELETE FROM rows WHERE owner = ?", [(owner,) for owner in gone])
-        writer.commit()
-        assert not scrubbing.empty_log(path, patience_seconds=0)
-        reader.rollback()
-        assert scrubbing.empty_log(path)
-        assert owners() > set(writers) - set(gone)
-
-        assert scrubbing.scrub(path)
-        assert owners() == set(writers) - set(gone)
-
-
 @pytest.mark.servers
 def test_vacuum_works_beside_a_server_and_names_a_missing_database(start_server, tmp_path):
     server = start_server()
@@ -172,3 +154,38 @@ def test_only_what_is_old_and_over_is_deleted_and_only_once_it_is_set(start_serv
     assert [run["run_id"] for run in runs_of(api, rule_id)] == [recent_run["run_id"]]
     assert download(api, artifact["file_id"]) == b"Published"
     assert answers(api.ask("Its incident is gone", session_id=bound)) == ["Noted."]
+
+
+@pytest.mark.anyio
+async def test_a_database_too_large_to_rewrite_has_its_index_merged_between_other_writes(tmp_path, monkeypatch):
+    settings, steps, merge_index = Settings.model_construct(data_dir=tmp_path), [], scrubbing.merge_index
+
+    def say_in(tx, session_id, words):
+        state.append(tx, tx.get_one(SessionRow, session_id), "inv_first", [ModelMessage(parts=(Prose(text=words),))])
+
+    def merge_after_a_write(tx, is_first_step):
+        steps.append(is_first_step)
+        say_in(tx, kept, "Meanwhile")
+        return merge_index(tx, is_first_step)
+
+    monkeypatch.setattr(scrubbing, "REWRITTEN_UP_TO", 0)
+    monkeypatch.setattr(scrubbing, "MERGE_PAGES", 20)
+    monkeypatch.setattr(scrubbing, "merge_index", merge_after_a_write)
+    with closing(open_database(settings)) as database:
+        crowd = Crowd(database, originals=2)
+        crowd.grow_to(150)
+        with database.writing() as tx:
+            caller = load_caller(tx, crowd.reader.person_id)
+            kept, doomed = (create_session(tx, caller, NewSessionFields()).id for _ in range(2))
+            say_in(tx, doomed, "😀🙃😉")
+        with database.writing() as tx:
+            delete_session(tx, caller, doomed)
+            tx.flush()
+            tx.execute(text("UPDATE erasures SET created_at = 1"))
+
+        await Eraser(Mock(database=database, settings=settings, blobs=Blobs(settings)), AsyncMock()).sweep()
+
+        with database.reading() as tx:
+            blocks = b"".join(tx.scalars(text("SELECT block FROM text_index_data")))
+            assert (len(steps) > 2, "🙃😉".encode() in blocks, tx.scalar(select(Erasure.id))) == (True, False, None)
+            assert tx.scalar(text("SELECT v FROM text_index_config WHERE k = 'automerge'")) == 4

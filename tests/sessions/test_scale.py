@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 from pydantic import SecretStr
-from sqlalchemy import event, select, update
+from sqlalchemy import event, select, text, update
 
 from midwatch.accounts.access import load_caller
 from midwatch.accounts.auth import Credential
@@ -16,7 +16,7 @@ from midwatch.db.migrate import open_database
 from midwatch.features import feature_modules
 from midwatch.ids import token_digest
 from midwatch.runtimes.models import EnvironmentRow
-from midwatch.sessions import schemas
+from midwatch.sessions import listing, schemas
 from midwatch.sessions.export import export
 from midwatch.sessions.fork import fork
 from midwatch.sessions.listing import list_sessions
@@ -68,6 +68,8 @@ class Meter:
         with database.writing() as tx:
             session = create_session(tx, caller, schemas.NewSessionFields())
             seed_turns(tx, session, events)
+        with database.writing() as tx:  # or a job may be the one that pays for a share of the index's merging
+            tx.execute(text("INSERT INTO text_index (text_index) VALUES ('optimize')"))
 
         async def exporting():
             credential = Credential(token_digest(self.crowd.reader.app_key), is_key=True)
@@ -106,12 +108,18 @@ def test_more_sessions_make_no_page_and_no_other_session_dearer(meter):
         meter.crowd.grow_to(size)
         return {
             **{
-                f"{orderby} {asc} {scope}": meter.listing(orderby=orderby, asc=asc, scope=scope, limit=2)
+                f"{orderby} {asc} {scope}": meter.listing(orderby=orderby, asc=asc, scope=scope, limit=1)
                 for orderby, asc, scope in product(("created_at", "updated_at"), (True, False), ("all", "personal"))
             },
             "one team": meter.listing(team_ids=meter.crowd.reader.team_ids[:1], limit=2),
             "waiting": meter.listing(needs_input=True),
             "incident": meter.listing(incident_id="inc_1"),
+            "rare word": meter.listing(keyword=RARE_WORD),
+            "rare and common words": meter.listing(keyword=f"{COMMON_WORD} {RARE_WORD}"),
+            "missing word": meter.listing(keyword=MISSING_WORD),
+            "missing Chinese word": meter.listing(keyword="磁盘"),
+            "common word": meter.listing(keyword=COMMON_WORD, exact_total=False, limit=2),
+            "newcomer's common word": meter.listing(meter.newcomer, keyword=COMMON_WORD),
             "newcomer": meter.listing(meter.newcomer),
             "newcomer's search": meter.listing(meter.newcomer, keyword=MISSING_WORD),
             **meter.session(events=8),
@@ -138,7 +146,7 @@ def test_a_page_takes_no_query_for_each_row(meter):
 
     meter.listing(keyword=COMMON_WORD, include_subagent_sessions=True, limit=50)
 
-    assert meter.statements <= 10
+    assert meter.statements <= 13
 
 
 def test_every_key_that_points_at_a_session_has_an_index():
@@ -182,7 +190,7 @@ def plainly_listed(sessions, texts, pins, caller, wish):
 
 
 @pytest.mark.servers
-def test_pages_and_totals_are_those_of_a_plain_filter_and_sort(tmp_path, database_setting):
+def test_pages_and_totals_are_those_of_a_plain_filter_and_sort(tmp_path, database_setting, monkeypatch):
     url = SecretStr(database_setting.get("MIDWATCH_DATABASE_URL", ""))
     with closing(open_database(Settings.model_construct(data_dir=tmp_path, database_url=url))) as database:
         crowd = Crowd(database, originals=10)
@@ -198,7 +206,7 @@ def test_pages_and_totals_are_those_of_a_plain_filter_and_sort(tmp_path, databas
                         Mark(session_id=row.id, person_id=caller.person_id, account_id=row.account_id, pinned_at=1)
                     )
             pins = set(tx.scalars(select(Mark.session_id).where(Mark.pinned_at > 0)))
-            texts = {row.id: row.folded_name for row in sessions}
+            texts = {row.id: "" for row in sessions}
             for session_id, folded in tx.execute(select(Passage.session_id, Passage.folded)):
                 texts[session_id] += f"\n{folded}"
         teams = sorted({row.team_id for row in sessions} - {0})
@@ -214,10 +222,15 @@ def test_pages_and_totals_are_those_of_a_plain_filter_and_sort(tmp_path, databas
             {"needs_input": True},
             {"needs_input": True, "incident_id": "inc_1"},
             *({"keyword": keyword} for keyword in keywords),
+            {"keyword": "cart", "orderby": "created_at", "asc": True, "team_ids": teams[1:3]},
+            {"keyword": "cart", "needs_input": True, "include_subagent_sessions": True},
         ):
             expected = plainly_listed(sessions, texts, pins, caller, request(**filters))
-            for p in (1, 2, 5):
+            # Teams apart and together, and a search by reading the list and by the index.
+            for p, exact, (teams_apart, lookups) in product((1, 2, 5), (True, False), ((12, 1), (0, 10**9))):
+                monkeypatch.setattr(listing, "TEAMS_APART", teams_apart)
+                monkeypatch.setattr(listing, "LOOKUPS_PER_SESSION_READ", lookups)
                 with database.reading() as tx:
-                    page = list_sessions(tx, caller, request(p=p, limit=8, **filters))
-                ids = [each.session_id for each in page.sessions]
-                assert (ids, page.total) == (expected[p * 8 - 8 : p * 8], len(expected)), (filters, p)
+                    page = list_sessions(tx, caller, request(p=p, limit=8, exact_total=exact, **filters))
+                ids, total = [each.session_id for each in page.sessions], len(expected[: None if exact else p * 8 + 1])
+                assert (ids, page.total) == (expected[p * 8 - 8 : p * 8], total), (filters, p, exact, lookups)

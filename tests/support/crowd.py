@@ -26,6 +26,8 @@ MINUTE_MS = 60_000
 SERVICES = ("checkout", "cart", "payments", "search", "gateway", "inventory", "shipping", "accounts")
 TROUBLES = ("timeout", "connection refused", "pool exhausted", "slow query", "retrying request", "cache miss")
 COMMON_WORD, RARE_WORD, MISSING_WORD, CHINESE_WORD = "timeout", "segfault", "kafka", "连接"
+TRACE_ID = "5f0c9a7be3d14862"
+"""It is rare, but each of its trigrams is in other traces."""
 
 _COPIES = Table("copies", MetaData(), Column("id", Text), Column("original", Text), prefixes=["TEMPORARY"])
 
@@ -117,16 +119,17 @@ class Crowd:
         _COPIES.create(connection)
         connection.execute(insert(_COPIES), copies)
         for table in (EventRow.__table__, Passage.__table__):
-            columns = [_COPIES.c.id if column.key == "session_id" else column for column in table.columns]
+            names = [column.key for column in table.columns if column is not table.autoincrement_column]
+            columns = [_COPIES.c.id if name == "session_id" else table.c[name] for name in names]
             copied = select(*columns).join_from(_COPIES, table, table.c.session_id == _COPIES.c.original)
-            connection.execute(insert(table).from_select(table.columns.keys(), copied))
+            connection.execute(insert(table).from_select(names, copied))
         _COPIES.drop(connection)
 
     def _single_out(self, tx):
         own = select(Mark).where(Mark.person_id == self.reader.person_id).limit(PINS)
         for mark in tx.scalars(own).all():
             mark.pinned_at = now_ms()
-            finding = ModelMessage(parts=(Prose(text=f"A {RARE_WORD} ended the worker."),))
+            finding = ModelMessage(parts=(Prose(text=f"A {RARE_WORD} ended the worker in trace {TRACE_ID}."),))
             state.append(tx, tx.get_one(SessionRow, mark.session_id), "inv_first", [finding])
 
 

@@ -16,6 +16,7 @@ from alembic import command
 from pydantic import BaseModel, Field
 from sqlalchemy import Boolean, LargeBinary, MetaData, Table, create_engine
 
+from midwatch.db import text_index
 from midwatch.db.migrate import alembic_config
 
 FORMAT = 1
@@ -64,7 +65,7 @@ def tables_at(revision: str) -> list[Table]:
     engine, metadata = create_engine("sqlite://"), MetaData()
     with engine.begin() as connection:
         command.upgrade(alembic_config(connection), revision)
-        metadata.reflect(connection)
+        metadata.reflect(connection, only=text_index.is_apart)
     engine.dispose()
     return [table for table in metadata.sorted_tables if table.name != "alembic_version"]
 

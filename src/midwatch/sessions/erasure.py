@@ -49,11 +49,18 @@ class Eraser:
         while notes := await database.read(_notes_after, last_id):
             last_id = notes[-1].id
             finished += [n.id for n in notes if await self._remove_files(n) and n.created_at < settled_before]
-        path = self.agents.settings.sqlite_path
-        if last_id and database.is_sqlite and not await asyncio.to_thread(scrubbing.scrub, path):
+        if last_id and database.is_sqlite and not await self._scrub(with_index=bool(finished)):
             return
         for start in range(0, len(finished), NOTES_PER_QUERY):
             await database.write(_drop_notes, finished[start : start + NOTES_PER_QUERY])
+
+    async def _scrub(self, *, with_index: bool) -> bool:
+        """Merging rewrites the whole index, so it waits for a note's last sweep, and lets other writes in between."""
+        database = self.agents.database
+        more = with_index and await database.write(scrubbing.merge_index, is_first_step=True)
+        while more:
+            more = await database.write(scrubbing.merge_index, is_first_step=False)
+        return await asyncio.to_thread(scrubbing.scrub, self.agents.settings.sqlite_path)
 
     async def _remove_files(self, note: Erasure) -> bool:
         """Whether all are gone. A part that fails has logged why, and doesn't hold up the others."""

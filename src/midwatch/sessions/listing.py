@@ -21,6 +21,10 @@ from midwatch.sessions.tree import root_of
 
 Condition = ColumnElement[bool]
 
+TEAMS_APART = 12
+"""PostgreSQL reads and sorts all sessions of a part that has several teams, but each part takes time to plan."""
+LOOKUPS_PER_SESSION_READ = 3
+
 _OTHER = SessionRow.__table__.alias().c
 _ASKING = union_all(
     select(_OTHER.id).where(_OTHER.waiting_since > 0),
@@ -39,7 +43,7 @@ def list_sessions(tx: Transaction, caller: Caller, request: ListSessionsRequest)
     return SessionList(sessions=sessions, total=total)
 
 
-def ids_to_report_on(caller: Caller, request: ListSessionsRequest) -> Select[str]:
+def ids_to_report_on(caller: Caller, request: ListSessionsRequest) -> Select[str, int]:
     """The member's list, latest first, without what is incognito or is only there because they pinned it."""
     wanted = _checked(_listed(caller, request), _wanted(caller, request), ~SessionRow.incognito)
     return _merged([part & wanted for part in _parts(caller, request)], request)
@@ -47,23 +51,54 @@ def ids_to_report_on(caller: Caller, request: ListSessionsRequest) -> Select[str
 
 def _page(tx: Transaction, caller: Caller, request: ListSessionsRequest, terms: list[str]) -> tuple[list[str], int]:
     """Its ids, and the total."""
-    listed, wanted, matching = _listed(caller, request), _wanted(caller, request), search.matches_all(terms)
+    listed, wanted = _listed(caller, request), _wanted(caller, request)
+    matching = search.holds_all(SessionRow.id, terms)
     pins = select(Mark.session_id).where(Mark.person_id == caller.person_id, Mark.pinned_at > 0)
     readable = listed | access.open_to_every_member(SessionRow.team_id, SessionRow.open_to_account)
     query = select(SessionRow.id, listed).where(SessionRow.id.in_(pins), _checked(readable, wanted), matching)
     pinned = dict(tx.execute(query.order_by(*_order(request))).all())
 
-    parts = [part & _checked(listed, wanted) & matching for part in _parts(caller, request)]
-    end = request.offset + request.limit
-    # A search takes all its ids at once, since counting apart would search twice.
-    limit = None if terms else end + len(pinned)
-    found = tx.scalars(_merged(parts, request, limit)).all()
-    count = len(found)
-    if count == limit:
-        counts = (select(func.count()).where(part).scalar_subquery() for part in parts)
-        count = sum(tx.execute(select(*counts)).one())
+    shown, end = _checked(listed, wanted), request.offset + request.limit
+    parts = [part & shown for part in _parts(caller, request)]
+    if terms:
+        # For an exact total it takes all its ids at once, since counting apart would search twice.
+        found = _search(tx, request, parts, shown, terms, None if request.exact_total else end + 1)
+    else:
+        found = tx.scalars(_merged(parts, request, end + 1)).all()
     ids = [*pinned, *(session_id for session_id in found if session_id not in pinned)]
-    return ids[request.offset : end], count + sum(not is_listed for is_listed in pinned.values())
+    total = len(ids) if request.exact_total else min(len(ids), end + 1)
+    if request.exact_total and not terms and len(found) > end:
+        counts = (select(func.count()).where(part).scalar_subquery() for part in parts)
+        total = sum(tx.execute(select(*counts)).one()) + sum(not is_listed for is_listed in pinned.values())
+    return ids[request.offset : end], total
+
+
+def _search(
+    tx: Transaction,
+    request: ListSessionsRequest,
+    parts: Sequence[Condition],
+    shown: Condition,
+    terms: Sequence[str],
+    limit: int | None,
+) -> Sequence[str]:
+    """Reads down the list for as long as that is cheaper than the index, as it is for a common word or a short list."""
+    lookup = search.cheapest_lookup(tx, terms)
+    affordable = lookup.passages // LOOKUPS_PER_SESSION_READ
+    if limit:
+        found, read = list[str](), 0
+        while (reach := max(limit, read) * 3) <= affordable:
+            stretch = _merged(parts, request, reach).offset(read).limit(reach - read).subquery()
+            judged = select(stretch.c.id, search.holds_all(stretch.c.id, terms))
+            rows = tx.execute(judged.order_by(*_order(request, stretch.c))).all()
+            found += [session_id for session_id, holds in rows if holds]
+            if len(found) >= limit or read + len(rows) < reach:
+                return found
+            read = reach
+    elif not tx.scalar(union_all(*(select(SessionRow.id).where(part) for part in parts)).offset(affordable).limit(1)):
+        return tx.scalars(_merged([part & search.holds_all(SessionRow.id, terms) for part in parts], request)).all()
+    others = search.holds_all(SessionRow.id, [term for term in terms if term != lookup.term])
+    query = select(SessionRow.id).where(SessionRow.id.in_(search.looked_up(tx, lookup.term)), shown, others)
+    return tx.scalars(query.order_by(*_order(request)).limit(limit)).all()
 
 
 def _listed(caller: Caller, request: ListSessionsRequest) -> Condition:
@@ -83,8 +118,10 @@ def _parts(caller: Caller, request: ListSessionsRequest) -> list[Condition]:
         return [SessionRow.id.in_(_ASKING)]
     parts: list[Condition] = []
     team_ids = () if request.scope == "personal" else request.team_ids or caller.team_ids
-    if team_ids:
+    if len(team_ids) > TEAMS_APART:
         parts.append(SessionRow.team_id.in_(team_ids))
+    else:
+        parts += [SessionRow.team_id == team_id for team_id in set(team_ids)]
     if not (team_ids and request.team_ids):
         parts.append((SessionRow.person_id == caller.person_id) & SessionRow.team_id.not_in(team_ids))
     return parts
@@ -94,12 +131,13 @@ def _order(request: ListSessionsRequest, columns: Any = SessionRow) -> list[Colu
     return [column if request.asc else column.desc() for column in (getattr(columns, request.orderby), columns.id)]
 
 
-def _merged(parts: Sequence[Condition], request: ListSessionsRequest, limit: int | None = None) -> Select[str]:
+def _merged(parts: Sequence[Condition], request: ListSessionsRequest, limit: int | None = None) -> Select[str, int]:
+    """Ids, each with what it is ordered by."""
     queries = [select(SessionRow.id, getattr(SessionRow, request.orderby)).where(part) for part in parts]
     if limit:
         queries = [query.order_by(*_order(request)).limit(limit).subquery().select() for query in queries]
     both = union_all(*queries).subquery()
-    return select(both.c.id).order_by(*_order(request, both.c)).limit(limit)
+    return select(both.c.id, both.c[request.orderby]).order_by(*_order(request, both.c)).limit(limit)
 
 
 def _wanted(caller: Caller, request: ListSessionsRequest) -> Condition:

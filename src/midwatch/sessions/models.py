@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from sqlalchemy import JSON, ForeignKey, Index, Text, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from midwatch.db.base import AccountId, Base
+from midwatch.db.base import AccountId, Base, Serial
 from midwatch.environments.interface import EnvironmentKind
 from midwatch.ids import now_ms
 from midwatch.sessions.schemas import EntryKind, Rating
@@ -45,7 +45,6 @@ class SessionRow(Base):
     """No foreign key: a team's session outlives its creator."""
     team_id: Mapped[int]
     name: Mapped[Blank]
-    folded_name: Mapped[Blank]
     parent_id: Mapped[str | None] = mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"), index=True)
     root_id: Mapped[str | None]
     task_id: Mapped[Blank]
@@ -159,12 +158,15 @@ class Mark(Base):
 
 
 class Passage(Base):
-    """An event's words, folded for search."""
+    """An event's words, or the session's name, folded for search. Making this table anew loses its text index."""
 
-    __tablename__ = "session_passages"
+    __tablename__ = "passages"
+    __table_args__ = (UniqueConstraint("session_id", "seq"),)
 
-    session_id: Mapped[SessionId] = mapped_column(primary_key=True)
-    seq: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    id: Mapped[Serial]
+    session_id: Mapped[SessionId]
+    seq: Mapped[int]
+    """0 for the name."""
     account_id: Mapped[AccountId]
     folded: Mapped[str]
 

@@ -258,6 +258,8 @@ class ListSessionsRequest(PageRequest):
     orderby: Literal["created_at", "updated_at"] = "updated_at"
     asc: bool = False
     include_subagent_sessions: bool = False
+    exact_total: bool = True
+    """If false, `total` stops at one past this page, which is faster for a long list or a common word."""
 
 
 class SessionList(Reply):

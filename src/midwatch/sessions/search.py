@@ -1,15 +1,17 @@
 """Finding words in conversations. It matches substrings, so that part of a host's name or of a Chinese phrase works."""
 
+import random
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, ScalarSelect, and_, delete, func, insert, select, true
+from sqlalchemy import ColumnElement, ScalarSelect, Select, and_, delete, func, insert, select, true
 from sqlalchemy.orm import InstrumentedAttribute
 
 from midwatch.agent.citations import with_footnotes
+from midwatch.db import text_index
 from midwatch.db.base import Transaction
 from midwatch.events import types
 from midwatch.events.models import EventRow
@@ -21,6 +23,10 @@ from midwatch.sessions.schemas import SearchMatch
 TOOL_CHARACTERS = 4000
 PIECE = 500
 SNIPPET_BEFORE, SNIPPET_AFTER = 30, 110
+NAME_SEQ = 0
+SAMPLE = 300
+
+SessionId = InstrumentedAttribute[str] | ColumnElement[str]
 
 _TABLE_LINES = re.compile(r"\|(?:[-:| ]{3,200}\|)?")
 _TERM = re.compile(r'["“]([^"”]+)["”]|(\S+)')
@@ -64,10 +70,21 @@ def _words(event: types.Event) -> str:
 
 
 def index(tx: Transaction, session: SessionRow, entries: Sequence[Logged]) -> None:
+    if not session.incognito:
+        _add(tx, session, {entry.seq: _words(entry.event) for entry in entries})
+
+
+def rename(tx: Transaction, session: SessionRow, name: str) -> None:
+    if session.name:
+        tx.connection().execute(delete(Passage).where(Passage.session_id == session.id, Passage.seq == NAME_SEQ))
+    _add(tx, session, {NAME_SEQ: name})
+
+
+def _add(tx: Transaction, session: SessionRow, words_by_seq: dict[int, str]) -> None:
     rows = [
-        {"session_id": session.id, "seq": entry.seq, "account_id": session.account_id, "folded": folded}
-        for entry in entries
-        if not session.incognito and (folded := fold(_words(entry.event)))
+        {"session_id": session.id, "seq": seq, "account_id": session.account_id, "folded": folded + text_index.PADDING}
+        for seq, words in words_by_seq.items()
+        if (folded := fold(words))
     ]
     if rows:
         tx.connection().execute(insert(Passage), rows)
@@ -83,20 +100,53 @@ def terms_of(keyword: str) -> list[str]:
     return list(dict.fromkeys(filter(None, terms)))
 
 
+class Lookup(NamedTuple):
+    term: str
+    passages: int
+    """About how many the index would give for it, from all accounts."""
+
+
+def cheapest_lookup(tx: Transaction, terms: Sequence[str]) -> Lookup:
+    """Judged by a sample, since to count a common word in the index costs as much as to look it up."""
+    first, last = tx.execute(select(*(select(end(Passage.id)).scalar_subquery() for end in (func.min, func.max)))).one()
+    ids = range(first or 0, (last or 0) + 1)
+    drawn = random.Random(0).sample(ids, min(SAMPLE, len(ids)))
+    texts = tx.scalars(select(func.substr(Passage.folded, 1, TOOL_CHARACTERS)).where(Passage.id.in_(drawn))).all()
+
+    def lookup(term: str) -> Lookup:
+        holding = texts
+        for gram in text_index.grams_of(term):
+            holding = [text for text in holding if gram in text]
+        return Lookup(term, len(holding) * len(ids) // len(drawn))
+
+    return min(map(lookup, terms), key=lambda each: (each.passages, -len(each.term)))
+
+
+def looked_up(tx: Transaction, term: str) -> Select[str]:
+    """The ids of the sessions that hold it, in every account."""
+    # A bitmap that outgrows its memory would have PostgreSQL take the trigrams of whole pages again.
+    _plan_with(tx, enable_bitmapscan="on", enable_seqscan="off", work_mem="64MB")
+    candidate = text_index.may_hold(tx, Passage.id, Passage.folded, term)
+    holding = select(Passage.session_id).where(candidate, Passage.folded.contains(term, autoescape=True))
+    return holding.cte().prefix_with("MATERIALIZED").select()
+
+
 def prepare(tx: Transaction) -> None:
     """PostgreSQL compiles a search for longer than that saves, and its bitmap scans read past the first match."""
+    _plan_with(tx, jit="off", enable_bitmapscan="off")
+
+
+def _plan_with(tx: Transaction, **settings: str) -> None:
     if tx.get_bind().dialect.name == "postgresql":
-        tx.execute(select(*(func.set_config(name, "off", True) for name in ("jit", "enable_bitmapscan"))))
+        tx.execute(select(*(func.set_config(name, value, True) for name, value in settings.items())))
 
 
-def matches_all(terms: Sequence[str]) -> ColumnElement[bool]:
-    def matches(term: str) -> ColumnElement[bool]:
-        return SessionRow.folded_name.contains(term, autoescape=True) | _first_holding(SessionRow.id, term).is_not(None)
-
-    return and_(true(), *map(matches, terms))
+def holds_all(session_id: SessionId, terms: Sequence[str]) -> ColumnElement[bool]:
+    """By reading the session's passages."""
+    return and_(true(), *(_first_holding(session_id, term).is_not(None) for term in terms))
 
 
-def _first_holding(session_id: InstrumentedAttribute[str], term: str) -> ScalarSelect[int]:
+def _first_holding(session_id: SessionId, term: str) -> ScalarSelect[int]:
     """Not EXISTS, which PostgreSQL may answer by reading the passages of every session in every account."""
     holding = select(Passage.seq).where(
         Passage.session_id == session_id, Passage.folded.contains(term, autoescape=True)
@@ -108,7 +158,7 @@ def first_matches(tx: Transaction, sessions: Sequence[SessionRow], terms: Sequen
     """By session, for the longest term that its name doesn't explain."""
     ids_by_term = defaultdict(list)
     for session in sessions:
-        if term := max((term for term in terms if term not in session.folded_name), key=len, default=None):
+        if term := max((term for term in terms if term not in fold(session.name)), key=len, default=None):
             ids_by_term[term].append(session.id)
     matches = {}
     for term, ids in ids_by_term.items():

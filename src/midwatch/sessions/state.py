@@ -72,7 +72,7 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
             session.turn_started_at = session.updated_at = entry.created_at
             session.archived_at = 0
             if not session.name:
-                _name(session, placeholder_name(event))
+                _name(tx, session, placeholder_name(event))
         case waiting.Resumed():
             session.turn_wait_ms += max(0, entry.created_at - session.waiting_since)
             session.turn_seq, session.waiting_since, session.archived_at = entry.seq, 0, 0
@@ -84,7 +84,7 @@ def _apply(tx: Transaction, session: SessionRow, entry: Logged) -> None:
         case types.Compacted():
             _measure_context(tx, session)
         case types.Renamed():
-            _name(session, event.name)
+            _name(tx, session, event.name)
             session.name_is_placeholder = event.placeholder
         case types.Rewound():
             _hide(tx, session, [*event.invocation_ids, *event.task_ids])
@@ -118,8 +118,9 @@ def as_name(text: str) -> str:
     return shorten(text, types.MAX_NAME_CHARACTERS)
 
 
-def _name(session: SessionRow, name: str) -> None:
-    session.name, session.folded_name = name, search.fold(name)
+def _name(tx: Transaction, session: SessionRow, name: str) -> None:
+    search.rename(tx, session, name)
+    session.name = name
 
 
 def _hide(tx: Transaction, session: SessionRow, invocation_ids: Sequence[str]) -> None:

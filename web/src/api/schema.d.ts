@@ -6298,6 +6298,11 @@ export interface components {
              * @default false
              */
             include_subagent_sessions?: boolean;
+            /**
+             * Exact Total
+             * @default true
+             */
+            exact_total?: boolean;
         };
         /** ListSkillsRequest */
         ListSkillsRequest: {

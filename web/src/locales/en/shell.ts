@@ -16,6 +16,7 @@ export default {
     noMatch: 'No matching chats found',
     found_one: '{{count}} chat found',
     found_other: '{{count}} chats found',
+    foundMore: 'More than {{count}} chats found',
     searchArchived: 'Search archived chats too',
     resetFilters: 'Reset filters',
     actions: 'Chat actions',

@@ -18,6 +18,7 @@ export default {
     noMatch: '未找到匹配的对话',
     found_one: '找到 {{count}} 个对话',
     found_other: '找到 {{count}} 个对话',
+    foundMore: '找到超过 {{count}} 个对话',
     searchArchived: '同时搜索已归档的对话',
     resetFilters: '重置筛选',
     actions: '对话操作',

@@ -36,11 +36,12 @@ export function SessionList({ keyword }: { keyword: string }) {
 
   const { sessions, total } = list.data
   const narrowed = keyword !== '' || changed
+  const more = sessions.length < total
   return (
     <>
       <p role="status" className={total > 0 ? 'sr-only' : NOTE}>
         {total === 0 && t(narrowed ? 'chats.noMatch' : 'chats.none')}
-        {total > 0 && narrowed && t('chats.found', { count: total })}
+        {total > 0 && narrowed && t(more ? 'chats.foundMore' : 'chats.found', { count: sessions.length })}
       </p>
       <Tooltip.Provider>
         <ul aria-busy={list.isPlaceholderData} className="space-y-px">
@@ -49,7 +50,7 @@ export function SessionList({ keyword }: { keyword: string }) {
           ))}
         </ul>
       </Tooltip.Provider>
-      {sessions.length < total && (
+      {more && (
         <button type="button" className={QUIET_ROW} onClick={() => setExtended({ view, count: count + ROWS.more })}>
           {t('common.showMore')}
           {list.isPlaceholderData && <Spinner />}

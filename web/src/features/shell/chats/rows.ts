@@ -23,21 +23,27 @@ async function fetchRows(filters: Filters, keyword: string, count: number): Prom
       updated_after: activity === 'all' ? 0 : Date.now() - ACTIVITY_MS[activity],
       p,
       limit: Math.min(count, LARGEST_PAGE),
+      exact_total: false,
     })
-  const { sessions, total } = await fetchPage(1)
-  for (let p = 2; (p - 1) * LARGEST_PAGE < Math.min(count, total); p++) sessions.push(...(await fetchPage(p)).sessions)
+  const sessions: SessionInfo[] = []
+  let total = count
+  for (let p = 1; (p - 1) * LARGEST_PAGE < Math.min(count, total); p++) {
+    const page = await fetchPage(p)
+    sessions.push(...page.sessions)
+    total = page.total
+  }
   // New activity between two fetches moves a session from one page to the next.
   const distinct = new Map(sessions.map((session) => [session.session_id, session]))
   return { sessions: [...distinct.values()].slice(0, count), total }
 }
 
-/** The first `count` sessions of the list, kept up to date. */
+/** The first `count` sessions of the list, kept up to date. A `total` above that only says that there are more. */
 export function useRows(filters: Filters, keyword: string, count: number) {
   return useQuery({
     queryKey: [...ROWS_KEY, filters, keyword, count],
     queryFn: () => fetchRows(filters, keyword, count),
     placeholderData: keepPreviousData,
-    // A search reads whole conversations, so it isn't repeated.
+    // A search may read whole conversations, so it isn't repeated.
     refetchInterval: ({ state }) =>
       !keyword && (state.data?.sessions.some((session) => session.is_running) ? POLL_MS.running : POLL_MS.idle),
   })
