@@ -84,6 +84,8 @@ def _search(
     """Reads down the list for as long as that is cheaper than the index, as it is for a common word or a short list."""
     lookup = search.cheapest_lookup(tx, terms)
     affordable = lookup.passages // LOOKUPS_PER_SESSION_READ
+    others = [term for term in terms if term != lookup.term]
+    terms = [lookup.term, *others]  # the rarest rules a session out soonest
     if limit:
         found, read = list[str](), 0
         while (reach := max(limit, read) * 3) <= affordable:
@@ -96,8 +98,8 @@ def _search(
             read = reach
     elif not tx.scalar(union_all(*(select(SessionRow.id).where(part) for part in parts)).offset(affordable).limit(1)):
         return tx.scalars(_merged([part & search.holds_all(SessionRow.id, terms) for part in parts], request)).all()
-    others = search.holds_all(SessionRow.id, [term for term in terms if term != lookup.term])
-    query = select(SessionRow.id).where(SessionRow.id.in_(search.looked_up(tx, lookup.term)), shown, others)
+    holding = SessionRow.id.in_(search.looked_up(tx, lookup.term))
+    query = select(SessionRow.id).where(holding, shown, search.holds_all(SessionRow.id, others))
     return tx.scalars(query.order_by(*_order(request)).limit(limit)).all()
 
 
