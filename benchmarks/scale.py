@@ -10,6 +10,9 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from sqlalchemy import select
+
+from midwatch.sessions.erasure_models import Erasure
 from tests.support.api import Api
 from tests.support.crowd import CHINESE_WORD, COMMON_WORD, MISSING_WORD, RARE_WORD, TRACE_ID, Crowd
 from tests.support.long_session import seed_long_session
@@ -90,12 +93,22 @@ def print_table(unit, sizes, columns):
         print(f"| {label} | {cells} | {large[0] / small[0]:.1f} |", flush=True)
 
 
+def await_erasures(database):
+    """A minute or two after a deletion, the server rewrites the text index in the background."""
+    while database.is_sqlite:
+        with database.reading() as tx:
+            if not tx.scalar(select(Erasure.id)):
+                return
+        time.sleep(1)
+
+
 def measure(server):
     api = server.member()
     print_table("events", EVENTS, [one_session(api, seed_long_session(server, api, events)) for events in EVENTS])
     with server.database() as database:
         crowd, columns = Crowd(database), []
         for size in SESSIONS:
+            await_erasures(database)
             crowd.grow_to(size)
             if not database.is_sqlite:  # as autovacuum would have, had they come over months
                 with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 0.25
 """Writers wait while a checkpoint waits, and a reader such as a backup may take minutes."""
 REWRITTEN_UP_TO = 64 * MEGABYTE
-MERGE_PAGES = 200
+MERGE_PAGES = 50
 USUAL_AUTOMERGE = 4
 WORN_BYTES = 2400
 

@@ -20,6 +20,7 @@ from midwatch.sessions.erasure_models import Erasure
 from midwatch.sessions.turns import Turns
 
 NOTES_PER_QUERY = 200
+MERGE_PAUSE_SECONDS = 0.04
 LATE_WRITES_MS = 60_000
 """A note is kept this long, since a worker on another node may write a file before it hears of the deletion."""
 
@@ -59,6 +60,7 @@ class Eraser:
         database = self.agents.database
         more = with_index and await database.write(scrubbing.merge_index, is_first_step=True)
         while more:
+            await asyncio.sleep(MERGE_PAUSE_SECONDS)
             more = await database.write(scrubbing.merge_index, is_first_step=False)
         return await asyncio.to_thread(scrubbing.scrub, self.agents.settings.sqlite_path)
 

@@ -87,7 +87,8 @@ def _add(tx: Transaction, session: SessionRow, words_by_seq: dict[int, str]) -> 
         if (folded := fold(words))
     ]
     if rows:
-        tx.connection().execute(insert(Passage), rows)
+        # With RETURNING, many rows go as one statement. SQLite writes a piece of the index for each statement.
+        tx.connection().execute(insert(Passage).returning(Passage.id), rows).close()
 
 
 def forget(tx: Transaction, session: SessionRow, events: ColumnElement[bool]) -> None:
