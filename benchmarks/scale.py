@@ -75,7 +75,7 @@ def many_sessions(reader, newcomer):
         "Search, missing word": listing(keyword=MISSING_WORD),
         "Search, two Chinese characters": listing(keyword=CHINESE_WORD),
         "Search, trace id": listing(keyword=TRACE_ID),
-        "Search, two words that are common only apart": listing(keyword=f"cart {CHINESE_WORD}"),
+        "Search, two common words that never meet": listing(keyword=f"cart {CHINESE_WORD}"),
         "List, no exact total": listing(exact_total=False),
         "List, page 20, no exact total": listing(p=20, exact_total=False),
         "Search, common word, no exact total": listing(keyword=COMMON_WORD, exact_total=False),

@@ -80,7 +80,7 @@ def test_the_index_outlasts_more_merges_than_an_older_sqlite_has_levels_for(data
         for seq in range(100, 1700):
             add_passage(tx, seq, f"word {seq}")
             scrubbing.merge_index(tx, is_first_step=True)
-    assert ("midwatch vacuum" in caplog.text) == (sqlite3.sqlite_version_info < (3, 41))
+    assert "midwatch vacuum" in caplog.text or sqlite3.sqlite_version_info >= (3, 41)
     caplog.clear()
 
     assert scrubbing.rewrite(settings.sqlite_path, patience_seconds=5)

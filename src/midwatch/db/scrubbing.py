@@ -20,7 +20,7 @@ WORN_BYTES = 2400
 
 _INDEX = text_index.NAME
 _COMMAND = f"INSERT INTO {_INDEX} ({_INDEX}, rank) VALUES (?, ?)"
-# Before SQLite 3.41, each merge of the whole index adds a level, and one with over 2,000 reads as corrupt.
+# In SQLite 3.40, but not 3.42, each merge of the whole index adds a level, and over 2,000 read as corruption.
 # The record with id 10 lists them, in at least two bytes each.
 _IS_WORN = f"SELECT length(block) > {WORN_BYTES} FROM {_INDEX}_data WHERE id = 10"
 
