@@ -183,7 +183,12 @@ async def test_a_database_too_large_to_rewrite_has_its_index_merged_between_othe
             tx.flush()
             tx.execute(text("UPDATE erasures SET created_at = 1"))
 
-        await Eraser(Mock(database=database, settings=settings, blobs=Blobs(settings)), AsyncMock()).sweep()
+        eraser = Eraser(Mock(database=database, settings=settings, blobs=Blobs(settings)), AsyncMock())
+        with database.reading() as backup:
+            assert backup.scalar(select(Erasure.id))
+            await eraser.sweep()
+            assert steps == []
+        await eraser.sweep()
 
         with database.reading() as tx:
             blocks = b"".join(tx.scalars(text("SELECT block FROM text_index_data")))

@@ -57,12 +57,15 @@ class Eraser:
 
     async def _scrub(self, *, with_index: bool) -> bool:
         """Merging rewrites the whole index, so it waits for a note's last sweep, and lets other writes in between."""
-        database = self.agents.database
+        database, path = self.agents.database, self.agents.settings.sqlite_path
+        # First, or each sweep during a long read, such as a backup, would add a copy of the index to the log.
+        if not await asyncio.to_thread(scrubbing.scrub, path):
+            return False
         more = with_index and await database.write(scrubbing.merge_index, is_first_step=True)
         while more:
             await asyncio.sleep(MERGE_PAUSE_SECONDS)
             more = await database.write(scrubbing.merge_index, is_first_step=False)
-        return await asyncio.to_thread(scrubbing.scrub, self.agents.settings.sqlite_path)
+        return await asyncio.to_thread(scrubbing.empty_log, path)
 
     async def _remove_files(self, note: Erasure) -> bool:
         """Whether all are gone. A part that fails has logged why, and doesn't hold up the others."""
