@@ -27,7 +27,8 @@ class Seaweed(Stoppable):
         flags |= {"s3": "true", "s3.config": folder / "s3.json", "s3.port.iceberg": 0, "master.telemetry": "false"}
         flags |= {"master.volumeSizeLimitMB": 8, "master.raftHashicorp": "true", "volume.minFreeSpace": "1MiB"}
         command = [shutil.which("weed", path=PATH), "server", *(f"-{flag}={value}" for flag, value in flags.items())]
-        with (folder / "log").open("w") as log:
+        self._log = folder / "log"
+        with self._log.open("w") as log:
             self.process = subprocess.Popen(command, cwd=folder, env=clean_environment(), stdout=log, stderr=log)
 
     @property
@@ -45,7 +46,7 @@ class Seaweed(Stoppable):
         """To SeaweedFS, a bucket is a folder below /buckets."""
 
         def made():
-            assert self.process.poll() is None
+            assert self.process.poll() is None, self._log.read_text()
             with suppress(httpx2.TransportError), httpx2.Client(trust_env=False) as http:
                 http.get(self.environment["AWS_ENDPOINT"])
                 url = f"http://127.0.0.1:{self._ports['filer.port']}/buckets/midwatch/first"

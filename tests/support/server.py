@@ -1,5 +1,6 @@
 """The real `midwatch` command, in its own process."""
 
+import itertools
 import os
 import re
 import secrets
@@ -7,7 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
@@ -44,9 +45,23 @@ def run_midwatch(*arguments, command=MIDWATCH, cwd=None, **environment):
     )
 
 
+def _own_ports():
+    """Below those that the kernel gives to any socket that asks, and apart from the other workers'."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(20000 + worker, 32768, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+    # Shuffled, so that two runs at once don't go in step.
+    return itertools.cycle(secrets.SystemRandom().sample(ports, len(ports)))
+
+
+_PORTS = _own_ports()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It stays free until its server has started, and while that restarts."""
+    for port in itertools.islice(_PORTS, 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("Nothing can listen on loopback.")
 
 
 class Stoppable:
