@@ -97,6 +97,16 @@ def test_from_nothing_to_a_folder_of_runbooks(api, page, tmp_path):
     assert listed(api) == ["DUTY.md", "notes/dns.md", "数据库 #1.md"]
 
 
+def test_a_filter_shows_its_first_files(api, page):
+    for number in range(40):
+        put(api, f"runbook-{number:02}.md", "Restart it.")
+    page.goto("knowledge?team=0")
+    tree_entry(page, "runbook-39.md").scroll_into_view_if_needed()
+    expect(tree_entry(page, "runbook-00.md")).not_to_be_in_viewport()
+    page.get_by_role("searchbox", name="Filter files").fill("runbook")
+    expect(tree_entry(page, "runbook-00.md")).to_be_in_viewport()
+
+
 def test_a_conflict_loses_no_edit(api, page, audit):
     put(api, "a.md", "one\n\ntwo\n")
     page.goto("knowledge?team=0&file=a.md")

@@ -122,7 +122,7 @@ def test_filters_combine_show_a_dot_and_reset(server, api, open_console):
 def test_show_more_goes_past_a_hundred_and_a_failed_list_can_be_retried(server, api, open_console):
     backdate(server, named_session(api, "The oldest"), 1)
     for _ in range(124):
-        api.new_session()
+        named_session(api, "Pool")
     page = open_console(api)
     for count in [20, 70, 120]:
         expect(chat_rows(page)).to_have_count(count)
@@ -130,9 +130,16 @@ def test_show_more_goes_past_a_hundred_and_a_failed_list_can_be_retried(server, 
     expect(chat_rows(page)).to_have_count(125)
     expect(chat_rows(page).last).to_contain_text("The oldest")
     expect(button(page, "Show more")).to_have_count(0)
+    expect(chat_rows(page).first).not_to_be_in_viewport()
     choose(open_filters(page), "Scope", "Personal")
     expect(chats(page).get_by_role("status")).to_have_text("More than 20 chats found")
+    expect(chat_rows(page).first).to_be_in_viewport()
     page.keyboard.press("Escape")
+    chat_rows(page).last.scroll_into_view_if_needed()
+    expect(chat_rows(page).first).not_to_be_in_viewport()
+    search_box(page).fill("pool")
+    expect(chats(page).locator("mark")).to_have_count(20)
+    expect(chat_rows(page).first).to_be_in_viewport()
 
     page.route("**/session/list", lambda route: route.fulfill(status=502, body="Bad Gateway"))
     search_box(page).fill("oldest")

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react'
+import { useCallback, useEffect, useState } from 'react'
 
 export function useNow(intervalMs: number): number {
   const [now, setNow] = useState(Date.now)
@@ -17,6 +17,12 @@ export function useDebounced<Value>(value: Value, delayMs = 250): Value {
     return () => clearTimeout(timer)
   }, [value, delayMs])
   return settled
+}
+
+/** A ref for a list that scrolls under its search box, so that each search shows its first results. */
+export function useBackToTop(search: string) {
+  // oxlint-disable-next-line react-hooks/exhaustive-deps -- React calls a ref again when it changes
+  return useCallback((list: HTMLElement | null) => void list?.scrollTo({ top: 0 }), [search])
 }
 
 const titleParts = { alert: '', page: '' }

@@ -2,6 +2,7 @@ import { TriangleAlert } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { useTranslation } from 'react-i18next'
 import { formatBytes } from '@/lib/format'
+import { useBackToTop } from '@/lib/hooks'
 import { Dot } from '@/ui/Dot'
 import { FileTree } from '@/ui/FileTree'
 import { SearchBox } from '@/ui/SearchBox'
@@ -14,6 +15,7 @@ import { useOpenFile } from './usePack'
 export function FileList({ pack, selected, upload }: { pack: Pack; selected: string; upload: ReactNode }) {
   const { t } = useTranslation()
   const [query, setQuery] = useState('')
+  const list = useBackToTop(query)
   const open = useOpenFile(pack)
   const drafts = useDrafts(pack.team_id).all
   // DUTY.md is offered before it exists, since it is the way in.
@@ -48,7 +50,7 @@ export function FileList({ pack, selected, upload }: { pack: Pack; selected: str
         )}
         <SearchBox label={t('knowledge.filter')} value={query} onChange={setQuery} />
       </div>
-      <div className="flex-1 overflow-y-auto px-3 pb-3">
+      <div ref={list} className="flex-1 overflow-y-auto px-3 pb-3">
         <FileTree paths={shown} selected={selected} first={DUTY} mark={mark} onSelect={(path) => void open(path)} />
         {shown.length === 0 && <p className="p-2 text-sm text-muted">{t('knowledge.noMatch')}</p>}
       </div>

@@ -1,9 +1,10 @@
 import { useTranslation } from 'react-i18next'
 import { useMe } from '@/api/queries'
-import { useDebounced } from '@/lib/hooks'
+import { useBackToTop, useDebounced } from '@/lib/hooks'
 import { tabStorage, useRemembered } from '@/lib/storage'
 import { SearchBox } from '@/ui/SearchBox'
 import { FilterButton } from './FilterButton'
+import { useFilters } from './filters'
 import { moveWithArrows } from './focus'
 import { SessionList } from './SessionList'
 
@@ -14,6 +15,7 @@ export function Chats() {
   // Stored, so that the results are still there when a phone's drawer is opened again.
   const [typed, setTyped] = useRemembered(`search.${useMe().person_id}`, tabStorage)
   const keyword = useDebounced(typed.trim())
+  const list = useBackToTop(JSON.stringify([useFilters().filters, keyword]))
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- the keys come from its controls
     <nav aria-label={t('chats.title')} className="mt-3 flex min-h-48 flex-1 flex-col" onKeyDown={moveWithArrows}>
@@ -24,7 +26,7 @@ export function Chats() {
           <FilterButton />
         </div>
       </div>
-      <div className="relative min-h-0 flex-1 overflow-y-auto px-2 pb-2">
+      <div ref={list} className="relative min-h-0 flex-1 overflow-y-auto px-2 pb-2">
         <SessionList keyword={keyword} />
       </div>
     </nav>

@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { useTranslation } from 'react-i18next'
 import { useMe } from '@/api/queries'
+import { useBackToTop } from '@/lib/hooks'
 import { CheckRow } from '@/ui/Field'
 import { SearchBox } from '@/ui/SearchBox'
 
@@ -11,12 +12,13 @@ export function TeamPicker({ value, onChange }: { value: number[]; onChange: (te
   const { t } = useTranslation()
   const { teams } = useMe()
   const [typed, setTyped] = useState('')
+  const list = useBackToTop(typed)
   if (teams.length === 0) return <p className={NOTE}>{t('filter.noTeams')}</p>
   const found = teams.filter((team) => team.team_name.toLowerCase().includes(typed.trim().toLowerCase()))
   return (
     <div className="space-y-1">
       <SearchBox label={t('filter.searchTeams')} value={typed} onChange={setTyped} />
-      <div className="max-h-40 overflow-y-auto text-sm">
+      <div ref={list} className="max-h-40 overflow-y-auto text-sm">
         {found.map(({ team_id, team_name }) => (
           <CheckRow
             key={team_id}
