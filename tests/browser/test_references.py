@@ -122,3 +122,19 @@ def test_from_investigate_to_a_bound_chat_with_capsules(server, model, open_cons
     button(page, "Change the incident").click()
     confirm(page, "Detach")
     expect(button(page, "Attach an incident")).to_be_visible()
+
+
+def test_a_search_shows_its_first_incidents_in_a_low_window(server, open_console):
+    api = server.member()
+    for number in range(8):
+        incident_id = declare(api, f"Replica lag {number}")
+    page = open_console(api, viewport={"width": 1100, "height": 420})
+    page.goto(f"./?ref=incident:{incident_id}")
+    expect(capsules(page)).to_have_count(1)
+    button(page, "Send").click()
+    button(page, "Change the incident").click()
+    options = page.get_by_role("option")
+    options.last.scroll_into_view_if_needed()
+    expect(options.first).not_to_be_in_viewport()
+    field(dialog(page), "Search incidents").fill("lag")
+    expect(options.first).to_be_in_viewport()

@@ -279,3 +279,17 @@ def test_a_row_shows_the_spinner_then_tasks_with_the_unread_dot_then_the_age(pag
     expect(row).to_be_visible()
     expect_indicators()
     assert not api.call("session/list", app_name="ai-sre")["sessions"][0]["has_unread"]
+
+
+def test_a_search_of_teams_shows_its_first_ones(api, open_console):
+    for number in range(12):
+        new_team(api, f"Payments {number}")
+    page = open_console(api)
+    panel = open_filters(page)
+    choose(panel, "Scope", "Team")
+    choose(panel, "Teams", "Selected teams")
+    teams = panel.get_by_role("checkbox")
+    teams.last.scroll_into_view_if_needed()
+    expect(teams.first).not_to_be_in_viewport()
+    field(panel, "Search teams").fill("pay")
+    expect(teams.first).to_be_in_viewport()
