@@ -20,6 +20,7 @@ from demo.service import CallFailed, Request, Service
 _PRODUCTS = 200
 _POOL_SIZE = 4
 _DISK_SECONDS = 0.004
+_UNCACHED_CPU_SECONDS = 0.2
 _RESERVE_TIMEOUT_SECONDS = 0.4
 _RESERVE_TRIES = 2
 
@@ -40,14 +41,20 @@ def gateway(service: Service) -> None:
 
 
 def catalog(service: Service) -> None:
+    def hash_page() -> None:
+        hashlib.pbkdf2_hmac("sha256", b"product page", b"etag", 500)
+
     def products(request: Request) -> HTTPStatus:
         try:
             request.call("inventory", "/stock", timeout=1)
         except CallFailed as failure:
             request.log("WARN", f"showing products without stock levels: {failure}")
         # A cache that is switched off makes every request compute what it used to look up.
-        rounds = 400_000 if service.fault == "cpu" else 500
-        hashlib.pbkdf2_hmac("sha256", b"product page", b"etag", rounds)
+        # That is set in CPU time, not rounds, so that a fast processor suffers as much as a slow one.
+        busy_until = time.thread_time() + (_UNCACHED_CPU_SECONDS if service.fault == "cpu" else 0)
+        hash_page()
+        while time.thread_time() < busy_until:
+            hash_page()
         return HTTPStatus.OK
 
     service.routes = {"/products": products}

@@ -78,11 +78,17 @@ def shops(tmp_path, owner, page):
         yield systems
 
 
+def incident_in_shop(owner, case):
+    query = f"called {case}"
+    (incident,) = eventually(lambda: owner.call("incident/list", query=query)["incidents"], f"the {case} shop's alert")
+    return incident
+
+
 @pytest.mark.timeout(600)
 def test_an_alert_opens_an_incident_and_investigate_names_the_faulty_service(shops, owner, page):
     for case, shop in shops.items():
         shop.inject(case)
-        (incident,) = eventually(lambda: owner.call("incident/list", query=f"called {case}")["incidents"])  # noqa: B023
+        incident = incident_in_shop(owner, case)
 
         page.goto(f"incidents/{incident['incident_id']}")
         link(page, "Investigate").click()

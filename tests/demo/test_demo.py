@@ -49,7 +49,7 @@ def test_the_errors_fault_raises_in_payments(system):
     assert order_until(system, lambda event: "KeyError" in event.get("message", ""))["service"] == "payments"
 
 
-def test_the_cpu_fault_burns_cpu_in_catalog(system):
+def test_the_cpu_fault_burns_200_ms_of_cpu_in_catalog_on_any_processor(system):
     def cpu_for_one_visit():
         before = system.scrape("catalog")["process_cpu_seconds_total"]
         system.visit("/products")
@@ -57,7 +57,7 @@ def test_the_cpu_fault_burns_cpu_in_catalog(system):
 
     healthy = min(cpu_for_one_visit() for _ in range(3))
     system.inject("cpu")
-    assert cpu_for_one_visit() > 3 * healthy
+    assert cpu_for_one_visit() >= 0.2 > healthy
 
 
 def test_the_delay_fault_shows_in_the_callers_span(system):
